@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.25)
+project(Cruller VERSION 0.1.0 LANGUAGES C CXX ASM)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+set(CRULLER_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined or thread")
+
+include(CTest)
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
+
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-deprecated-declarations;-ffunction-sections;-fdata-sections>")
+add_compile_definitions(CL_TARGET_OPENCL_VERSION=300 CRULLER_VERSION="${PROJECT_VERSION}")
+# The binaries need only the C library, so they work when copied to another machine.
+add_link_options(-fuse-ld=lld -static-libstdc++ -static-libgcc
+                 LINKER:--gc-sections,--icf=all,--build-id,-z,pack-relative-relocs)
+if(CRULLER_SANITIZE)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${CRULLER_SANITIZE};-fno-sanitize-recover=all>")
+  add_link_options(-fsanitize=${CRULLER_SANITIZE})
+endif()
+
+add_subdirectory(support)
+add_subdirectory(kernels)
+add_subdirectory(backend)
+add_subdirectory(src)
+#add_subdirectory(benchmark)
+#add_subdirectory(tools)
+if(BUILD_TESTING)
+#  add_subdirectory(utests)
+endif()

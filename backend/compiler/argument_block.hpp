@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstring>
+#include <span>
+#include <vector>
+
+#include "backend/abi.h"
+#include "backend/compiler/kernel_info.hpp"
+
+namespace cruller::compiler {
+
+/// The bytes that a kernel is launched with, as abi.h describes them.
+class ArgumentBlock {
+ public:
+  explicit ArgumentBlock(const KernelInfo& kernel) : bytes_(kernel.argumentBlockBytes) {}
+  explicit ArgumentBlock(std::span<const std::byte> bytes) : bytes_(bytes.begin(), bytes.end()) {}
+
+  [[nodiscard]] std::span<const std::byte> bytes() const { return bytes_; }
+  abi::LaunchHeader& header() { return *reinterpret_cast<abi::LaunchHeader*>(bytes_.data()); }
+
+  void set(const ArgumentInfo& argument, const void* value) { std::memcpy(&bytes_[argument.offset], value, argument.bytes); }
+
+ private:
+  std::vector<std::byte> bytes_;
+};
+
+}  // namespace cruller::compiler

@@ -1,0 +1,87 @@
+#include "backend/compiler/build.hpp"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Linker/Linker.h>
+
+#include <algorithm>
+
+#include "backend/compiler/archive.hpp"
+#include "backend/compiler/compiler_thread.hpp"
+#include "backend/compiler/disk_cache.hpp"
+#include "backend/compiler/front_end.hpp"
+#include "backend/compiler/ir_tools.hpp"
+#include "backend/compiler/reflection.hpp"
+#include "support/log.hpp"
+#include "support/process.hpp"
+
+namespace cruller::compiler {
+namespace {
+
+BuildResult guarded(FunctionRef<BuildResult()> step) {
+  BuildResult result;
+  try {
+    runOnCompilerThread([&] { result = step(); });
+  } catch (const CompileError& error) {
+    return {nullptr, format("error: {}\n", error.what())};
+  }
+  return result;
+}
+
+bool allCurrent(const std::vector<Dependency>& dependencies) {
+  return std::ranges::all_of(dependencies, &Dependency::isCurrent);
+}
+
+std::unique_ptr<llvm::Module> parse(std::string_view bitcode, llvm::LLVMContext& context) {
+  return orThrow(llvm::parseBitcodeFile(llvm::MemoryBufferRef(bitcode, "program"), context));
+}
+
+}  // namespace
+
+BuildResult compile(const Source& source, const Options& options, const Dialect& dialect) {
+  const Digest key = digestOf({"module", buildId(), source.text,
+                               Writer()(source.headers, options.frontEndArguments, options.optimize, dialect).take()});
+  if (const std::optional<std::string> entry = disk_cache::load(key)) {
+    std::vector<Dependency> dependencies;
+    std::string buildLog;
+    auto module = std::make_shared<Module>();
+    if (Reader(*entry)(dependencies, buildLog, *module).complete() && allCurrent(dependencies)) {
+      log(LogLevel::Debug, "program: IR from the cache");
+      return {std::move(module), std::move(buildLog)};
+    }
+  }
+  return guarded([&] {
+    FrontEndResult result = runFrontEnd(source, options, dialect);
+    // A header that changed while Clang ran must not be recorded with the wrong contents.
+    if (result.build.module && !result.dependsOnTime && allCurrent(result.dependencies)) {
+      disk_cache::store(key, Writer()(result.dependencies, result.build.log, *result.build.module).take());
+    }
+    return std::move(result.build);
+  });
+}
+
+BuildResult link(std::span<const std::shared_ptr<const Module>> modules) {
+  return guarded([&] {
+    QuietContext context;
+    const std::unique_ptr<llvm::Module> linked = parse(modules.front()->bitcode, context);
+    llvm::Linker linker(*linked);
+    for (const auto& module : modules.subspan(1)) {
+      if (linker.linkInModule(parse(module->bitcode, context))) throw CompileError(context.errors());
+    }
+    return BuildResult{reflect(*linked), {}};
+  });
+}
+
+BuildResult readBitcode(std::string_view bitcode) {
+  return guarded([&] {
+    QuietContext context;
+    const std::unique_ptr<llvm::Module> module = parse(bitcode, context);
+    if (module->getTargetTriple().str() != kNeutralTriple || llvm::verifyModule(*module)) {
+      throw CompileError("the program's IR is not valid");
+    }
+    return BuildResult{reflect(*module, std::string(bitcode)), {}};
+  });
+}
+
+}  // namespace cruller::compiler

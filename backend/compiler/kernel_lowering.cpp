@@ -1,0 +1,211 @@
+#include "backend/compiler/kernel_lowering.hpp"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include "backend/abi.h"
+#include "backend/compiler/builtin_linker.hpp"
+#include "backend/compiler/inliner.hpp"
+#include "backend/compiler/primitives.hpp"
+#include "backend/compiler/printf_lowering.hpp"
+#include "backend/compiler/reflection.hpp"
+#include "backend/compiler/variable_layout.hpp"
+
+namespace cruller::compiler {
+
+using namespace llvm;
+
+namespace {
+
+constexpr unsigned kImageFormatField = 6;
+
+/// Stores a constant. Plain data is copied in bulk; only addresses need an instruction each.
+void storeConstant(IRBuilder<>& builder, Constant& value, Value* address) {
+  llvm::Module& module = *builder.GetInsertBlock()->getModule();
+  const DataLayout& layout = module.getDataLayout();
+  const uint64_t bytes = layout.getTypeAllocSize(value.getType());
+  if (value.isNullValue() || isa<UndefValue>(value)) {
+    builder.CreateMemSet(address, builder.getInt8(0), bytes, Align(1));
+  } else if (!value.getType()->isAggregateType()) {
+    builder.CreateAlignedStore(&value, address, Align(1));
+  } else if (!value.needsRelocation()) {
+    auto* image = new GlobalVariable(module, value.getType(), true, GlobalValue::InternalLinkage, &value, "data", nullptr,
+                                     GlobalValue::NotThreadLocal, space::kGlobal);
+    builder.CreateMemCpy(address, Align(1), image, Align(1), bytes);
+  } else {
+    for (unsigned index = 0; index < value.getNumOperands(); ++index) {
+      storeConstant(builder, *value.getAggregateElement(index),
+                    builder.CreateConstInBoundsGEP2_32(value.getType(), address, 0, index));
+    }
+  }
+}
+
+void replaceVariable(GlobalVariable& variable, Function& entry, Value* address) {
+  convertUsersOfConstantsToInstructions({&variable}, &entry);
+  variable.replaceUsesWithIf(address, [](const Use& use) { return isa<Instruction>(use.getUser()); });
+}
+
+/// OpenCL gives division by zero an unspecified value, but LLVM may delete the code around it, and x86 traps.
+void makeDivisionsSafe(Function& function) {
+  for (BinaryOperator* division : collect<BinaryOperator>(function)) {
+    if (!division->isIntDivRem()) continue;
+    IRBuilder<> builder(division);
+    Type* type = division->getType();
+    Value* divisor = division->getOperand(1);
+    const bool isSigned = division->getOpcode() == Instruction::SDiv || division->getOpcode() == Instruction::SRem;
+    if (!isa<Constant>(divisor)) divisor = builder.CreateFreeze(divisor);
+    Value* one = ConstantInt::get(type, 1);
+    // Dividing by -1 can overflow, so that becomes a negation. The test stays free of the dividend, which keeps a
+    // divisor uniform across work-items.
+    Value* unsafe = isSigned ? builder.CreateICmpULE(builder.CreateAdd(divisor, one), one) : builder.CreateIsNull(divisor);
+    if (isa<Constant>(unsafe) && cast<Constant>(unsafe)->isNullValue()) continue;
+    division->setOperand(1, builder.CreateSelect(unsafe, one, divisor));
+    if (division->getOpcode() == Instruction::SDiv) {
+      Value* dividend = division->getOperand(0);
+      division->setOperand(0, builder.CreateSelect(unsafe, builder.CreateNeg(dividend), dividend));
+    }
+  }
+}
+
+}  // namespace
+
+KernelLowering::KernelLowering(const Module& program, const KernelInfo& kernel, const Specialization& facts,
+                               TargetMachine& machine, std::string_view builtinSet)
+    : kernel_(kernel),
+      facts_(facts),
+      machine_(machine),
+      builtinSet_(builtinSet),
+      source_(orThrow(getLazyBitcodeModule(MemoryBufferRef(program.bitcode, "program"), context_))),
+      module_("kernel", context_),
+      importer_(module_) {
+  context_.setDiscardValueNames(true);
+  module_.setTargetTriple(machine.getTargetTriple());
+  module_.setDataLayout(machine.createDataLayout());
+  if (Error error = source_->materializeMetadata()) throw CompileError(toString(std::move(error)));
+}
+
+bool KernelLowering::mayOptimize() const { return source_->getModuleFlag(kUnoptimizedFlag) == nullptr; }
+
+void KernelLowering::callKernel(IRBuilder<>& builder, Value* block) {
+  block_ = block;
+  Function& kernel =
+      kernel_.name == kInitializerName ? makeInitializer() : importer_.import(*source_->getFunction(kernel_.name));
+  SmallVector<Value*> arguments;
+  for (const auto [info, parameter] : zip(kernel_.arguments, kernel.args())) {
+    arguments.push_back(loadArgument(builder, info, parameter));
+  }
+  builder.CreateCall(&kernel, arguments);
+}
+
+Value* KernelLowering::loadArgument(IRBuilder<>& builder, const ArgumentInfo& info, const Argument& parameter) {
+  Type* type = parameter.getType();
+  switch (info.kind) {
+    case ArgumentInfo::Kind::Value:
+      if (parameter.hasByValAttr()) return builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), block_, info.offset);
+      return loadInvariant(builder, type, block_, info.offset);
+    case ArgumentInfo::Kind::Global:
+    case ArgumentInfo::Kind::Constant: {
+      Value* pointer = loadInvariant(builder, builder.getPtrTy(space::kGlobal), block_, info.offset);
+      roots_.push_back({pointer, facts_.disjointArguments, info.kind == ArgumentInfo::Kind::Constant});
+      return builder.CreateAddrSpaceCast(pointer, type);
+    }
+    case ArgumentInfo::Kind::Local:
+      return callPure(builder, primitive::kLocalVariable, type,
+                      loadInvariant(builder, builder.getInt32Ty(), block_, info.offset));
+    case ArgumentInfo::Kind::Sampler:
+      return ConstantStruct::get(cast<StructType>(type), builder.getInt32(facts_.imageConstants[nextImageConstant_++]));
+    case ArgumentInfo::Kind::Image: break;
+  }
+  const StructLayout& layout = *module_.getDataLayout().getStructLayout(cast<StructType>(type));
+  Value* image = PoisonValue::get(type);
+  for (unsigned field = 0; field < kImageFormatField; ++field) {
+    Value* value =
+        loadInvariant(builder, type->getStructElementType(field), block_, info.offset + layout.getElementOffset(field));
+    if (field == 0) roots_.push_back({value, facts_.disjointArguments, info.access == ArgumentInfo::Access::ReadOnly});
+    image = builder.CreateInsertValue(image, value, field);
+  }
+  return builder.CreateInsertValue(image, builder.getInt32(facts_.imageConstants[nextImageConstant_++]), kImageFormatField);
+}
+
+Function& KernelLowering::makeInitializer() {
+  Function* function = Function::Create(FunctionType::get(Type::getVoidTy(context_), false), GlobalValue::InternalLinkage,
+                                        "initialize", module_);
+  IRBuilder<> builder(BasicBlock::Create(context_, "", function));
+  for (const VariableLayout::Slot& slot : layOutProgramVariables(*source_).slots) {
+    auto* variable = cast<GlobalVariable>(importer_.import(*slot.variable));
+    variable->setConstant(false);
+    storeConstant(builder, *variable->getInitializer(), variable);
+  }
+  if (const GlobalVariable* constructors = source_->getNamedGlobal("llvm.global_ctors")) {
+    for (const Value* constructor : constructors->getInitializer()->operand_values()) {
+      builder.CreateCall(&importer_.import(*cast<Function>(cast<Constant>(constructor)->getOperand(1)->stripPointerCasts())));
+    }
+  }
+  builder.CreateRetVoid();
+  return *function;
+}
+
+/// Moves variables out of the module, into the memory that each launch provides.
+void KernelLowering::placeVariables(Function& entry) {
+  IRBuilder<> builder(&*entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  std::vector<GlobalVariable*> locals;
+  for (GlobalVariable& variable : module_.globals()) {
+    if (variable.getAddressSpace() == space::kLocal) locals.push_back(&variable);
+  }
+  for (const auto [variable, offset] : layOut(std::move(locals), kernel_.usesCollectives ? abi::kCollectiveBytes : 0).slots) {
+    replaceVariable(*variable, entry, callPure(builder, primitive::kLocalVariable, variable->getType(), builder.getInt32(offset)));
+  }
+  for (const auto [original, offset] : layOutProgramVariables(*source_).slots) {
+    GlobalVariable* variable = importer_.copyOf(*original);
+    if (variable == nullptr) continue;
+    Value* base = loadInvariant(builder, variable->getType(), block_, offsetof(abi::LaunchHeader, programVariables));
+    replaceVariable(*variable, entry, builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), base, offset));
+  }
+}
+
+void KernelLowering::lowerFacts(Function& entry) {
+  for (CallInst* call : callsTo(entry, primitive::kLaunch)) replaceAndErase(*call, block_);
+  for (const auto& [name, holds] : {std::pair(primitive::kNarrowIds, facts_.narrowIds),
+                                    std::pair(primitive::kNarrowOffsets, facts_.narrowOffsets)}) {
+    for (CallInst* call : callsTo(entry, name)) replaceAndErase(*call, ConstantInt::getBool(context_, holds));
+  }
+}
+
+void KernelLowering::flatten(Function& entry) {
+  // The user's functions come first, so that builtins are inlined with their constant arguments known.
+  inlineCalls(entry, [](Function& /*declaration*/) { return false; });
+  placeVariables(entry);
+  runPasses(entry, &machine_, "sroa<modify-cfg>,instsimplify");
+  makeDivisionsSafe(entry);
+  lowerPrintfCalls(entry);
+
+  BuiltinLinker builtins(module_, builtinSet_);
+  builtins.useRelaxedForms(entry);
+  inlineCalls(entry, [&](Function& declaration) { return builtins.define(declaration); });
+  lowerFacts(entry);
+  keepOnly(entry);
+  for (Function& function : module_) {
+    // Clang marks everything in OpenCL C as convergent.
+    if (function.isDeclaration() && !function.isIntrinsic() && function.doesNotAccessMemory()) markPure(function);
+  }
+  runPasses(entry, &machine_, "sroa<modify-cfg>,early-cse,simplifycfg,infer-spaces");
+
+  const SmallVector<CallInst*> locals = callsTo(entry, primitive::kLocalVariable);
+  for (CallInst* local : locals) roots_.push_back({local, true, false});
+  annotateAccesses(entry, roots_);
+  for (CallInst* local : locals) {
+    IRBuilder<> builder(local);
+    Value* base = callPure(builder, primitive::kLocalMemory, local->getType());
+    replaceAndErase(*local, builder.CreateInBoundsPtrAdd(base, local->getArgOperand(0)));
+  }
+}
+
+std::string scalarOptimizations() {
+  return "instcombine<no-verify-fixpoint>,simplifycfg,correlated-propagation,"
+         "loop-mssa(loop-instsimplify,loop-simplifycfg,loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,"
+         "loop(indvars,loop-deletion,loop-unroll-full),sroa<modify-cfg>,gvn,sccp,bdce,instcombine<no-verify-fixpoint>,"
+         "dse,loop-mssa(licm),adce,simplifycfg<switch-to-lookup>";
+}
+
+}  // namespace cruller::compiler

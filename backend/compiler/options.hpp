@@ -1,0 +1,26 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace cruller::compiler {
+
+/// Which call the options were given to.
+enum class Step : uint8_t { Build, Compile, Link };
+
+struct Options {
+  std::vector<std::string> frontEndArguments;
+  bool optimize = true;
+  bool createLibrary = false;
+};
+
+class InvalidOptions : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Splits at white space outside quotes; nothing else of a shell applies. Throws InvalidOptions.
+Options parseOptions(std::string_view text, Step step);
+
+}  // namespace cruller::compiler

@@ -1,0 +1,20 @@
+#pragma once
+// The functions that builtins leave for the compiler to lower. kernels/builtins/builtins.h declares them.
+
+#include <llvm/ADT/StringRef.h>
+
+namespace cruller::compiler::primitive {
+
+// Lowered for every back end by KernelLowering.
+inline constexpr llvm::StringLiteral kLaunch = "__cruller_launch";
+inline constexpr llvm::StringLiteral kNarrowIds = "__cruller_narrow_ids";
+inline constexpr llvm::StringLiteral kNarrowOffsets = "__cruller_narrow_offsets";
+
+// Left to each back end.
+/// `local char* ()`: the work-group's block of local memory.
+inline constexpr llvm::StringLiteral kLocalMemory = "__cruller_local_memory";
+
+/// `local char* (uint offset)`: stands for one `local` variable or argument until accesses have been told apart.
+inline constexpr llvm::StringLiteral kLocalVariable = "__cruller_local_variable";
+
+}  // namespace cruller::compiler::primitive

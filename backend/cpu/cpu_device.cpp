@@ -1,0 +1,139 @@
+#include "backend/cpu/cpu_device.hpp"
+
+#include <unistd.h>
+
+#include <bit>
+#include <cstring>
+#include <fstream>
+
+#include "backend/compiler/archive.hpp"
+#include "backend/compiler/machine_code.hpp"
+#include "backend/cpu/code_generator.hpp"
+#include "backend/cpu/cpu_executable.hpp"
+#include "backend/cpu/host_target.hpp"
+#include "support/host_pages.hpp"
+#include "support/log.hpp"
+#include "support/process.hpp"
+#include "support/waiting.hpp"
+
+namespace cruller::backend::cpu {
+namespace {
+
+/// Sorts sizes into a few classes, so that a kernel is compiled only a few times whatever it is launched with.
+TileShape shapeFor(const compiler::KernelInfo& kernel, const Size3& globalSize, const Size3& localSize) {
+  TileShape shape;
+  Size3 extent = kernel.observesGroups ? localSize : globalSize;
+  if (kernel.usesSubGroups) {
+    shape.isLinear = extent[0] % kSubGroupSize != 0 && volume(extent) != extent[0];
+    shape.maxLanes[0] = kSubGroupSize;
+    shape.isMultiple[0] = (shape.isLinear ? volume(extent) : extent[0]) % kSubGroupSize == 0;
+    return shape;
+  }
+  for (size_t axis = 0; axis < 2; ++axis) {
+    if (extent[axis] < (axis == 0 ? 2 : 8)) continue;
+    size_t lanes = std::clamp<size_t>(std::bit_floor(extent[axis]), 4, kMaxLanes);
+    if (!kernel.observesGroups || axis == 1) lanes = lanes == kMaxLanes && axis == 0 ? kMaxLanes : 16;
+    shape.maxLanes[axis] = lanes;
+    shape.isMultiple[axis] = axis == 0 && extent[axis] % lanes == 0;
+  }
+  return shape;
+}
+
+class CpuKernel final : public Kernel {
+ public:
+  CpuKernel(std::shared_ptr<const compiler::Module> module, const compiler::KernelInfo& kernel)
+      : module_(std::move(module)), kernel_(kernel) {}
+
+  const Executable& prepare(const compiler::Specialization& facts, const Size3& globalSize,
+                            const Size3& localSize) override {
+    const TileShape shape = shapeFor(kernel_, globalSize, localSize);
+    return variants_.findOrMake([&](const Key& key) { return key.second == shape && key.first == facts; },
+                                [&] { return std::pair(Key(facts, shape), load(facts, shape)); });
+  }
+
+ private:
+  using Key = std::pair<compiler::Specialization, TileShape>;
+
+  [[nodiscard]] std::unique_ptr<CpuExecutable> load(const compiler::Specialization& facts, const TileShape& shape) const {
+    const HostTarget& target = HostTarget::get();
+    const std::string stored = compiler::machineCodeFor(
+        *module_, kernel_, compiler::Writer()(target.processor, target.features, facts, shape).take(),
+        [&] { return compiler::Writer()(generateCode(*module_, kernel_, facts, shape, target)).take(); });
+    GeneratedCode code;
+    compiler::Reader reader(stored);
+    reader(code);
+    log(LogLevel::Debug, "kernel {}: {}", kernel_.name, code.remark);
+    return std::make_unique<CpuExecutable>(kernel_, shape, code.traits, code.object);
+  }
+
+  std::shared_ptr<const compiler::Module> module_;
+  const compiler::KernelInfo& kernel_;
+  compiler::Variants<Key, CpuExecutable> variants_;
+};
+
+class HostTimer final : public Timer {
+ public:
+  void stop() override { interval_.end = nowNanoseconds(); }
+  Interval read() override { return interval_; }
+
+ private:
+  Interval interval_{nowNanoseconds(), 0};
+};
+
+unsigned clockMhz() {
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line);) {
+    if (line.starts_with("cpu MHz")) return std::strtoul(line.c_str() + line.find(':') + 1, nullptr, 10);
+  }
+  return 0;
+}
+
+}  // namespace
+
+void CpuStream::launch(const Launch& launch) { static_cast<const CpuExecutable*>(launch.executable)->run(launch); }
+
+void CpuStream::transfer(Address destination, Address source, size_t bytes) {
+  std::memcpy(std::bit_cast<void*>(destination), std::bit_cast<const void*>(source), bytes);
+}
+
+std::unique_ptr<Timer> CpuStream::startTimer() { return std::make_unique<HostTimer>(); }
+
+CpuDevice::CpuDevice() {
+  const HostTarget& target = HostTarget::get();
+  const ProcessorIdentity identity = identifyProcessor();
+  capabilities_.name = identity.name;
+  capabilities_.vendorId = identity.pciVendorId;
+  capabilities_.uuid = compiler::digestOf({identity.name});
+  capabilities_.computeUnits = usableProcessors();
+  capabilities_.clockMhz = clockMhz();
+  capabilities_.memoryBytes = usableMemoryBytes();
+  capabilities_.cacheBytes = std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), long{kMiB}});
+  capabilities_.cacheLineBytes = 64;
+  capabilities_.localMemoryBytes = 256 * kKiB;
+  capabilities_.maxGroupSize = kMaxGroupSize;
+  capabilities_.maxGroupExtent = {kMaxGroupSize, kMaxGroupSize, kMaxGroupSize};
+  capabilities_.maxGroupCount = {SIZE_MAX, SIZE_MAX, SIZE_MAX};
+  capabilities_.groupSizeMultiple = kSubGroupSize;
+  capabilities_.preferredGroupSize = 256;
+  capabilities_.nativeVectorBytes = target.vectorBytes;
+  capabilities_.sharesHostMemory = true;
+  capabilities_.isPartitionable = true;
+}
+
+Address CpuDevice::allocate(size_t bytes) { return std::bit_cast<Address>(allocateHostPages(bytes)); }
+
+void CpuDevice::free(Address address, size_t bytes) noexcept { freeHostPages(std::bit_cast<void*>(address), bytes); }
+
+PinnedMemory CpuDevice::allocatePinned(size_t bytes) {
+  void* pages = allocateHostPages(bytes);
+  return {pages, std::bit_cast<Address>(pages)};
+}
+
+void CpuDevice::freePinned(void* pointer, size_t bytes) noexcept { freeHostPages(pointer, bytes); }
+
+std::unique_ptr<Kernel> CpuDevice::createKernel(std::shared_ptr<const compiler::Module> module,
+                                                const compiler::KernelInfo& kernel) {
+  return std::make_unique<CpuKernel>(std::move(module), kernel);
+}
+
+}  // namespace cruller::backend::cpu

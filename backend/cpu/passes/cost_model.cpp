@@ -1,0 +1,133 @@
+#include "backend/cpu/passes/cost_model.hpp"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <cmath>
+
+#include "backend/cpu/passes/wide_memory.hpp"
+
+namespace cruller::backend::cpu {
+
+using namespace llvm;
+
+namespace {
+
+constexpr double kTrips = 16;
+constexpr double kSimple = 0.33;
+// A lone work-item mostly waits for its previous result; lanes and vectors overlap theirs.
+constexpr double kDependentFloat = 1.5;
+constexpr double kPerGatheredLane = 1.3;
+constexpr double kPerReplicatedLane = 4;
+
+double bytesOf(const Instruction& instruction) {
+  Type* type = isa<StoreInst, CmpInst>(instruction) ? instruction.getOperand(0)->getType() : instruction.getType();
+  return type->isSized() ? static_cast<double>(instruction.getDataLayout().getTypeStoreSize(type)) : 1;
+}
+
+bool isFree(const Instruction& instruction) {
+  return isa<PHINode, GetElementPtrInst, BitCastInst, ExtractElementInst, InsertElementInst, ExtractValueInst, FreezeInst>(instruction);
+}
+
+SmallVector<unsigned> loopDepths(const ControlTree& tree) {
+  SmallVector<unsigned> depths(tree.blocks().size());
+  for (const Sequence* body : tree.loopBodies()) {
+    for (unsigned block = body->begin; block < body->end; ++block) ++depths[block];
+  }
+  return depths;
+}
+
+double accessCost(const Instruction& access, Shape address, unsigned lanes, double registers) {
+  const auto count = static_cast<double>(WideBuilder::scalarsOf(getLoadStoreType(&access)).size());
+  if (address.isUniform()) return 2 * count;
+  if (address.kind == Shape::Kind::Varying || !isContiguous(access, address.stride)) {
+    return isa<LoadInst>(access) ? lanes * kPerGatheredLane * std::max(1.0, count / 2) : lanes * kPerReplicatedLane * count;
+  }
+  const double elements = std::max(1.0, static_cast<double>(std::abs(address.stride)) * count / bytesOf(access));
+  const double shuffles = registers * (elements - 1) * 0.5;
+  return (registers * 0.5 * elements / count) + shuffles + (address.kind == Shape::Kind::Likely ? 2 : 0);
+}
+
+}  // namespace
+
+double scalarCost(Function& function, const HostTarget& target) {
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  double cost = 0;
+  for (const BasicBlock& block : function) {
+    const double weight = std::pow(kTrips, loops.getLoopDepth(&block));
+    for (const Instruction& instruction : block) {
+      if (isFree(instruction)) continue;
+      const bool isArithmetic = instruction.getType()->isFPOrFPVectorTy() && !isa<LoadInst, ShuffleVectorInst>(instruction);
+      const double each = instruction.isAtomic() ? kPerReplicatedLane : isArithmetic ? kDependentFloat : 0.5;
+      cost += weight * each * std::ceil(bytesOf(instruction) / target.vectorBytes);
+    }
+  }
+  return cost;
+}
+
+double vectorCost(const ControlTree& tree, const Shapes& shapes, unsigned lanes, const HostTarget& target) {
+  double cost = 0;
+  for (const auto [block, depth] : zip(tree.blocks(), loopDepths(tree))) {
+    const double weight = std::pow(kTrips, depth);
+    for (const Instruction& instruction : *block) {
+      if (isFree(instruction)) continue;
+      const double registers = std::ceil(bytesOf(instruction) * lanes / target.vectorBytes);
+      if (shapes.of(&instruction).hasBase()) {
+        cost += weight * kSimple;
+      } else if (instruction.isAtomic() || isa<MemIntrinsic>(instruction)) {
+        cost += weight * lanes * kPerReplicatedLane;
+      } else if (isa<LoadInst, StoreInst>(instruction)) {
+        cost += weight * accessCost(instruction, shapes.of(getLoadStorePointerOperand(&instruction)), lanes, registers);
+      } else {
+        cost += weight * registers * 0.5;
+      }
+    }
+  }
+  return cost / lanes;
+}
+
+unsigned registerPressure(const ControlTree& tree, const Shapes& shapes) {
+  DenseMap<const Value*, unsigned> positions;
+  SmallVector<unsigned> blockStarts;
+  for (const BasicBlock* block : tree.blocks()) {
+    blockStarts.push_back(positions.size());
+    for (const Instruction& instruction : *block) positions.try_emplace(&instruction, positions.size());
+  }
+  blockStarts.push_back(positions.size());
+
+  // Values that merely pass through the deepest loops can wait on the stack.
+  const SmallVector<unsigned> depths = loopDepths(tree);
+  const unsigned deepest = *max_element(depths);
+  SmallVector<std::pair<unsigned, unsigned>> hotRanges;
+  for (const Sequence* body : tree.loopBodies()) {
+    if (depths[body->begin] == deepest) hotRanges.emplace_back(blockStarts[body->begin], blockStarts[body->end]);
+  }
+  if (hotRanges.empty()) hotRanges.emplace_back(0, positions.size());
+
+  SmallVector<int> changes(positions.size() + 1);
+  for (const auto [value, defined] : positions) {
+    const auto& instruction = *cast<Instruction>(value);
+    if (shapes.of(value).hasBase() || instruction.getType()->isIntOrIntVectorTy(1)) continue;
+    // Offsets stand in for most pointers and 64-bit indices.
+    const int bytes = instruction.getType()->isPointerTy() || isa<SExtInst, ZExtInst>(instruction) ? 4 : static_cast<int>(bytesOf(instruction));
+    for (const auto [begin, end] : hotRanges) {
+      unsigned lastUse = 0;
+      for (const User* user : value->users()) {
+        const unsigned used = positions.lookup(user);
+        const bool isCarried = used <= defined || (defined < begin && !isa<PHINode>(user));
+        if (used >= begin && used < end) lastUse = std::max(lastUse, isCarried ? end : defined < begin ? 0 : used);
+      }
+      if (lastUse == 0) continue;
+      changes[std::clamp(defined, begin, lastUse)] += bytes;
+      changes[lastUse] -= bytes;
+    }
+  }
+  int live = 0;
+  int most = 0;
+  for (const int change : changes) most = std::max(most, live += change);
+  return most;
+}
+
+}  // namespace cruller::backend::cpu

@@ -1,0 +1,18 @@
+#pragma once
+// Rough estimates, in cycles, that decide whether and how to vectorise. A loop counts as a fixed number of trips.
+
+#include "backend/cpu/host_target.hpp"
+#include "backend/cpu/passes/shapes.hpp"
+
+namespace cruller::backend::cpu {
+
+/// One work-item, run by itself with its own vector types.
+double scalarCost(llvm::Function& function, const HostTarget& target);
+
+/// One work-item's share of a vector of `lanes`.
+double vectorCost(const ControlTree& tree, const Shapes& shapes, unsigned lanes, const HostTarget& target);
+
+/// The most bytes for each lane that the hottest code keeps in vector registers at once.
+unsigned registerPressure(const ControlTree& tree, const Shapes& shapes);
+
+}  // namespace cruller::backend::cpu

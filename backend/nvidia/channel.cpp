@@ -1,0 +1,126 @@
+#include "backend/nvidia/channel.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "backend/abi.h"
+#include "backend/nvidia/nvidia_kernel.hpp"
+#include "backend/nvidia/ptx_generator.hpp"
+#include "support/waiting.hpp"
+
+namespace cruller::backend::nvidia {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Every block counts itself on one word, so larger grids would lose more than they gain.
+constexpr uint64_t kMaxReportingBlocks = 512;
+constexpr auto kSpin = 3ms;
+constexpr std::chrono::nanoseconds kLongestNap = 2ms;
+constexpr uint64_t kFaultCheckInterval = 1'000'000;
+
+}  // namespace
+
+Channel::Channel(cuda::Context context, EventClock& clock, const PinnedMemory& flag, Address counter)
+    : context_(context), clock_(clock), flag_(*static_cast<Ticket*>(flag.pointer)), flagAddress_(flag.address), counter_(counter) {
+  const CurrentContext current(context);
+  check(driver().createStream(&stream_, cuda::kStreamNonBlocking), "creating a stream");
+  check(driver().fillWords(counter, 0, 1, stream_), "creating a stream");
+}
+
+void Channel::launch(const Launch& launch) {
+  const auto& code = *static_cast<const NvidiaExecutable*>(launch.executable);
+  std::array<unsigned, 3> block{};
+  std::memcpy(block.data(), &launch.arguments[offsetof(abi::LaunchHeader, localSize)], sizeof block);
+
+  const CurrentContext current(context_);
+  const std::scoped_lock lock(mutex_);
+  const bool waitExpected = ++launchesSinceWait_ == launchesBeforeLastWait_;
+  const bool reportsEnd = waitExpected && code.reportsItsEnd() && volume(launch.groups) <= kMaxReportingBlocks;
+  Progress progress{flagAddress_, counter_, observed_ > announced_ ? issued_ : 0, reportsEnd ? issued_ + 1 : 0};
+  std::array<void*, 2> parameters{const_cast<std::byte*>(launch.arguments.data()), &progress};
+  check(driver().launch(code.function(), launch.groups[0], launch.groups[1], launch.groups[2], block[0], block[1], block[2],
+                        launch.localMemoryBytes, stream_, parameters.data(), nullptr),
+        "launching a kernel");
+  ++issued_;
+  announced_ = std::max({announced_.load(), progress.atStart, progress.atEnd});
+}
+
+void Channel::transfer(Address destination, Address source, size_t bytes) {
+  const CurrentContext current(context_);
+  const std::scoped_lock lock(mutex_);
+  prepareForOtherWork();
+  check(driver().copy(destination, source, bytes, stream_), "copying");
+  ++issued_;
+}
+
+void Channel::follow(Channel& leader, Ticket ticket) {
+  if (leader.reached() >= ticket) return;
+  leader.announce(ticket);
+  const CurrentContext current(context_);
+  const std::scoped_lock lock(mutex_);
+  prepareForOtherWork();
+  check(driver().waitValue(stream_, leader.flagAddress_, ticket, cuda::kWaitGreaterOrEqual), "ordering two queues");
+  ++issued_;
+}
+
+std::unique_ptr<Timer> Channel::startTimer() {
+  const CurrentContext current(context_);
+  return clock_.start(context_, stream_);
+}
+
+Ticket Channel::mark(bool observed) {
+  const std::scoped_lock lock(mutex_);
+  if (observed) observed_ = issued_;
+  return issued_;
+}
+
+Ticket Channel::poll(Ticket wanted) {
+  if (reached() < wanted) {
+    announce(wanted);
+    checkForFault();
+  }
+  return reached();
+}
+
+void Channel::wait(Ticket ticket) {
+  announce(ticket);
+  const auto done = [&] { return reached() >= ticket; };
+  const auto start = std::chrono::steady_clock::now();
+  if (spinUntil(kSpin, done)) return;
+  // Naps grow with the wait, so that they add little to it and cost little.
+  while (!done()) {
+    checkForFault();
+    std::this_thread::sleep_for(std::min(kLongestNap, (std::chrono::steady_clock::now() - start) / 64));
+  }
+}
+
+/// Makes sure that the flag will reach `ticket`, and learns how many launches come before the application waits.
+void Channel::announce(Ticket ticket) {
+  if (const unsigned launches = launchesSinceWait_.exchange(0)) launchesBeforeLastWait_ = launches;
+  if (announced_ >= ticket) return;
+  const CurrentContext current(context_);
+  const std::scoped_lock lock(mutex_);
+  if (announced_ < ticket) writeTicket();
+}
+
+void Channel::writeTicket() {
+  check(driver().writeValue(stream_, flagAddress_, issued_, 0), "marking its progress");
+  announced_ = issued_;
+}
+
+/// Only kernels can report what came before them.
+void Channel::prepareForOtherWork() {
+  if (observed_ > announced_) writeTicket();
+}
+
+/// After a fault the flag never moves again.
+void Channel::checkForFault() {
+  const uint64_t now = nowNanoseconds();
+  if (now - lastFaultCheck_ < kFaultCheckInterval) return;
+  const CurrentContext current(context_);
+  if (const cuda::Result result = driver().queryStream(stream_); result != cuda::kNotReady) check(result, "running a command");
+  lastFaultCheck_ = now;
+}
+
+}  // namespace cruller::backend::nvidia

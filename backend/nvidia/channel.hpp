@@ -1,0 +1,53 @@
+#pragma once
+
+#include <atomic>
+
+#include "backend/device.hpp"
+#include "backend/nvidia/event_clock.hpp"
+
+namespace cruller::backend::nvidia {
+
+/// A CUDA stream, and the flag in host memory where the GPU writes the tickets that it reaches.
+///
+/// A ticket gets there in one of three ways, cheapest first. The next kernel writes it as it starts. A small kernel
+/// writes its own as it ends, when the application's habits suggest that it is about to be waited for. Otherwise a
+/// write is added to the stream when somebody asks.
+///
+/// Channels are recycled and never destroyed, so another stream may wait on a flag for as long as it likes.
+class Channel {
+ public:
+  /// `flag` is 8 bytes that hold zero; `counter` is 4 bytes of device memory.
+  Channel(cuda::Context context, EventClock& clock, const PinnedMemory& flag, Address counter);
+
+  void launch(const Launch& launch);
+  void transfer(Address destination, Address source, size_t bytes);
+  void follow(Channel& leader, Ticket ticket);
+  std::unique_ptr<Timer> startTimer();
+  Ticket mark(bool observed);
+  Ticket poll(Ticket wanted);
+  void wait(Ticket ticket);
+
+ private:
+  [[nodiscard]] Ticket reached() const { return flag_.load(std::memory_order_acquire); }
+  void announce(Ticket ticket);
+  void writeTicket();
+  void prepareForOtherWork();
+  void checkForFault();
+
+  cuda::Context context_;
+  EventClock& clock_;
+  cuda::Stream stream_ = nullptr;
+  std::atomic_ref<Ticket> flag_;
+  Address flagAddress_;
+  Address counter_;
+
+  std::mutex mutex_;  ///< Held while adding to the stream, so that tickets are written in order.
+  Ticket issued_ = 0;
+  Ticket observed_ = 0;
+  std::atomic<Ticket> announced_ = 0;  ///< The stream already holds something that writes this.
+  std::atomic<unsigned> launchesSinceWait_ = 0;
+  std::atomic<unsigned> launchesBeforeLastWait_ = 1;
+  std::atomic<uint64_t> lastFaultCheck_ = 0;
+};
+
+}  // namespace cruller::backend::nvidia

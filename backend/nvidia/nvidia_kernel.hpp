@@ -1,0 +1,56 @@
+#pragma once
+
+#include "backend/compiler/machine_code.hpp"
+#include "backend/device.hpp"
+#include "backend/nvidia/cuda_driver.hpp"
+
+namespace cruller::backend::nvidia {
+
+/// What a kernel needs to know about its GPU.
+struct KernelTarget {
+  cuda::Context context;
+  unsigned capability;
+  uint64_t localMemoryBytes;
+};
+
+class NvidiaExecutable final : public Executable {
+ public:
+  NvidiaExecutable(const KernelTarget& target, const std::string& cubin, bool reportsItsEnd);
+
+  [[nodiscard]] bool isBrief(uint64_t /*workItems*/) const override { return false; }
+  [[nodiscard]] cuda::Function function() const { return function_; }
+  [[nodiscard]] size_t maxThreads() const { return maxThreads_; }
+  [[nodiscard]] bool reportsItsEnd() const { return reportsItsEnd_; }
+
+ private:
+  struct Unload {
+    cuda::Context context;
+    void operator()(cuda::Module module) const;
+  };
+
+  std::unique_ptr<cuda::ModuleHandle, Unload> module_;
+  cuda::Function function_ = nullptr;
+  int maxThreads_ = 0;
+  bool reportsItsEnd_;
+};
+
+class NvidiaKernel final : public Kernel {
+ public:
+  NvidiaKernel(const KernelTarget& target, std::shared_ptr<const compiler::Module> module, const compiler::KernelInfo& kernel)
+      : target_(target), module_(std::move(module)), kernel_(kernel) {}
+
+  const Executable& prepare(const compiler::Specialization& facts, const Size3& globalSize, const Size3& localSize) override;
+
+ private:
+  using Key = std::pair<compiler::Specialization, unsigned>;
+
+  const NvidiaExecutable& variant(const compiler::Specialization& facts, unsigned maxThreads);
+  [[nodiscard]] std::unique_ptr<NvidiaExecutable> load(const compiler::Specialization& facts, unsigned maxThreads) const;
+
+  KernelTarget target_;
+  std::shared_ptr<const compiler::Module> module_;
+  const compiler::KernelInfo& kernel_;
+  compiler::Variants<Key, NvidiaExecutable> variants_;
+};
+
+}  // namespace cruller::backend::nvidia

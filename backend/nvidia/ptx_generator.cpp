@@ -1,0 +1,206 @@
+#include "backend/nvidia/ptx_generator.hpp"
+
+#include <llvm-c/Target.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include <mutex>
+
+#include "backend/compiler/kernel_lowering.hpp"
+#include "backend/compiler/primitives.hpp"
+#include "support/text.hpp"
+
+namespace cruller::backend::nvidia {
+
+using namespace llvm;
+using compiler::collect;
+namespace space = compiler::space;
+
+namespace {
+
+std::unique_ptr<TargetMachine> createMachine(unsigned capability) {
+  static std::once_flag initialized;
+  std::call_once(initialized, [] {
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+  });
+  // These are what PTX 7.8 knows. The driver compiles PTX for one of them for any newer GPU.
+  unsigned architecture = 60;
+  for (const unsigned known : {61, 70, 75, 80, 86, 89, 90}) {
+    if (known <= capability) architecture = known;
+  }
+  const Triple triple("nvptx64-nvidia-cuda");
+  std::string error;
+  const Target* target = TargetRegistry::lookupTarget(triple, error);
+  if (target == nullptr) throw compiler::CompileError(error);
+  return std::unique_ptr<TargetMachine>(
+      target->createTargetMachine(triple, format("sm_{}", architecture), "+ptx78", {}, std::nullopt));
+}
+
+Function& createEntry(compiler::KernelLowering& lowering, const compiler::KernelInfo& kernel, const PtxTarget& target) {
+  LLVMContext& context = lowering.module().getContext();
+  IRBuilder<> builder(context);
+  auto* type = FunctionType::get(builder.getVoidTy(), {builder.getPtrTy(), builder.getPtrTy()}, false);
+  Function* entry = Function::Create(type, GlobalValue::ExternalLinkage, kEntryName, lowering.module());
+  entry->setCallingConv(CallingConv::PTX_Kernel);
+  entry->setDoesNotThrow();
+  entry->setConvergent();
+  for (const auto [parameter, bytes] : zip(entry->args(), std::array<uint64_t, 2>{kernel.argumentBlockBytes, sizeof(Progress)})) {
+    parameter.addAttr(Attribute::getWithByValType(context, ArrayType::get(builder.getInt8Ty(), bytes)));
+    parameter.addAttr(Attribute::getWithAlignment(context, Align(16)));
+    parameter.addAttr(Attribute::NoAlias);
+    parameter.addAttr(Attribute::ReadOnly);
+  }
+  const uint64_t maxThreads = kernel.requiredGroupSize[0] != 0 ? volume(kernel.requiredGroupSize) : target.maxThreads;
+  if (maxThreads != 0) entry->addFnAttr("nvvm.maxntid", std::to_string(maxThreads));
+  builder.SetInsertPoint(BasicBlock::Create(context, "", entry));
+  lowering.callKernel(builder, entry->getArg(0));
+  builder.CreateRetVoid();
+  return *entry;
+}
+
+void lowerLocalMemory(Function& entry) {
+  const SmallVector<CallInst*> calls = compiler::callsTo(entry, compiler::primitive::kLocalMemory);
+  if (calls.empty()) return;
+  auto* shared = new GlobalVariable(*entry.getParent(), ArrayType::get(Type::getInt8Ty(entry.getContext()), 0), false,
+                                    GlobalValue::ExternalLinkage, nullptr, "local_memory", nullptr,
+                                    GlobalValue::NotThreadLocal, space::kLocal);
+  shared->setAlignment(Align(compiler::kBlockAlignment));
+  for (CallInst* call : calls) compiler::replaceAndErase(*call, shared);
+}
+
+/// Atomics are for the whole system unless they say otherwise, and that is slow.
+void narrowAtomicScopes(Function& entry) {
+  const SyncScope::ID device = entry.getContext().getOrInsertSyncScopeID("device");
+  for (Instruction& instruction : instructions(entry)) {
+    if (instruction.isAtomic()) setAtomicSyncScopeID(&instruction, device);
+  }
+}
+
+/// OpenCL allows float division 2.5 ulp unless the program asks for better, and the quick form is within 2.
+void useQuickDivision(Function& entry) {
+  for (BinaryOperator* division : collect<BinaryOperator>(entry)) {
+    if (division->getOpcode() != Instruction::FDiv || !division->getType()->getScalarType()->isFloatTy() ||
+        division->hasApproxFunc() || cast<FPMathOperator>(division)->getFPAccuracy() < 2) {
+      continue;
+    }
+    IRBuilder<> builder(division);
+    const auto divide = [&](Value* x, Value* y) { return builder.CreateIntrinsic(Intrinsic::nvvm_div_full, {x, y}); };
+    const auto* vector = dyn_cast<FixedVectorType>(division->getType());
+    Value* result = vector ? static_cast<Value*>(PoisonValue::get(division->getType())) : divide(division->getOperand(0), division->getOperand(1));
+    for (unsigned lane = 0; vector != nullptr && lane < vector->getNumElements(); ++lane) {
+      result = builder.CreateInsertElement(result, divide(builder.CreateExtractElement(division->getOperand(0), lane),
+                                                          builder.CreateExtractElement(division->getOperand(1), lane)), lane);
+    }
+    compiler::replaceAndErase(*division, result);
+  }
+}
+
+/// Emits the code behind Progress.
+class ProgressReports {
+ public:
+  explicit ProgressReports(Function& entry) : entry_(entry), builder_(entry.getContext()) {}
+
+  void addAtStart() {
+    builder_.SetInsertPoint(entry_.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    Value* ticket = field(offsetof(Progress, atStart));
+    onlyIf(builder_.CreateIsNotNull(ticket));
+    onlyIf(builder_.CreateAnd(isFirst(kThreadIds), isFirst(kBlockIds)));
+    report(ticket);
+  }
+
+  void addAtEnd(ReturnInst& end) {
+    builder_.SetInsertPoint(&end);
+    Value* ticket = field(offsetof(Progress, atEnd));
+    onlyIf(builder_.CreateIsNotNull(ticket));
+    builder_.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_all, {builder_.getInt32(0)});
+    onlyIf(isFirst(kThreadIds));
+    Value* others = builder_.CreateSub(combine(Instruction::Mul, kBlockCounts), builder_.getInt32(1));
+    Instruction* resume = &*builder_.GetInsertPoint();
+    BasicBlock* alone = resume->getParent();
+    onlyIf(builder_.CreateIsNotNull(others));
+    builder_.CreateIntrinsic(Intrinsic::nvvm_membar_gl, {});
+    Value* finished = builder_.CreateAtomicRMW(AtomicRMWInst::UIncWrap, address(offsetof(Progress, counter)), others,
+                                               Align(4), AtomicOrdering::Monotonic);
+    BasicBlock* counted = builder_.GetInsertBlock();
+    builder_.SetInsertPoint(resume);
+    PHINode* before = builder_.CreatePHI(builder_.getInt32Ty(), 2);
+    before->addIncoming(others, alone);
+    before->addIncoming(finished, counted);
+    onlyIf(builder_.CreateICmpEQ(before, others));
+    report(ticket);
+  }
+
+ private:
+  using Registers = std::array<Intrinsic::ID, 3>;
+  static constexpr Registers kThreadIds{Intrinsic::nvvm_read_ptx_sreg_tid_x, Intrinsic::nvvm_read_ptx_sreg_tid_y,
+                                        Intrinsic::nvvm_read_ptx_sreg_tid_z};
+  static constexpr Registers kBlockIds{Intrinsic::nvvm_read_ptx_sreg_ctaid_x, Intrinsic::nvvm_read_ptx_sreg_ctaid_y,
+                                       Intrinsic::nvvm_read_ptx_sreg_ctaid_z};
+  static constexpr Registers kBlockCounts{Intrinsic::nvvm_read_ptx_sreg_nctaid_x, Intrinsic::nvvm_read_ptx_sreg_nctaid_y,
+                                          Intrinsic::nvvm_read_ptx_sreg_nctaid_z};
+
+  Value* field(size_t offset) { return compiler::loadInvariant(builder_, builder_.getInt64Ty(), entry_.getArg(1), offset); }
+  Value* address(size_t offset) { return builder_.CreateIntToPtr(field(offset), builder_.getPtrTy(space::kGlobal)); }
+  void onlyIf(Value* condition) { builder_.SetInsertPoint(SplitBlockAndInsertIfThen(condition, builder_.GetInsertPoint(), false)); }
+  Value* isFirst(const Registers& ids) { return builder_.CreateIsNull(combine(Instruction::Or, ids)); }
+
+  Value* combine(Instruction::BinaryOps opcode, const Registers& registers) {
+    Value* result = builder_.CreateIntrinsic(registers[0], {});
+    for (const Intrinsic::ID id : drop_begin(registers)) result = builder_.CreateBinOp(opcode, result, builder_.CreateIntrinsic(id, {}));
+    return result;
+  }
+
+  void report(Value* ticket) {
+    builder_.CreateIntrinsic(Intrinsic::nvvm_membar_sys, {});
+    builder_.CreateAlignedStore(ticket, address(offsetof(Progress, flag)), Align(8), /*isVolatile=*/true);
+  }
+
+  Function& entry_;
+  IRBuilder<> builder_;
+};
+
+/// Threads that return early stop counting at a kernel's own barriers and votes, and programs rely on that. Making
+/// them wait at the end would hang those.
+bool threadsMeet(Function& entry) {
+  return any_of(collect<IntrinsicInst>(entry), [](const IntrinsicInst* call) { return call->isConvergent() && call->getCalledFunction()->getName().contains("sync"); });
+}
+
+}  // namespace
+
+Ptx generatePtx(const compiler::Module& program, const compiler::KernelInfo& kernel,
+                const compiler::Specialization& facts, const PtxTarget& target) {
+  const std::unique_ptr<TargetMachine> machine = createMachine(target.capability);
+  compiler::KernelLowering lowering(program, kernel, facts, *machine, "nvidia");
+  Function& entry = createEntry(lowering, kernel, target);
+  lowering.flatten(entry);
+  lowerLocalMemory(entry);
+  compiler::runPasses(entry, machine.get(),
+                      "nvvm-intr-range," + compiler::scalarOptimizations() +
+                          ",loop-unroll<O3>,sroa<modify-cfg>,infer-spaces,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
+                          "loop-mssa(licm),simplifycfg,mergereturn");
+  useQuickDivision(entry);
+
+  Ptx ptx;
+  const SmallVector<ReturnInst*> ends = collect<ReturnInst>(entry);
+  ptx.reportsItsEnd = ends.size() == 1 && !threadsMeet(entry);
+  ProgressReports reports(entry);
+  if (ptx.reportsItsEnd) reports.addAtEnd(*ends[0]);
+  reports.addAtStart();
+  narrowAtomicScopes(entry);
+  compiler::checkValid(entry);
+  compiler::keepOnly(entry);
+  // LLVM tells copies apart with a dot, which PTX does not allow in a name.
+  for (const auto [index, data] : enumerate(lowering.module().globals())) {
+    if (data.hasInitializer()) data.setName(format("data{}_", index));
+  }
+  ptx.text = compiler::emitCode(lowering.module(), *machine, true);
+  return ptx;
+}
+
+}  // namespace cruller::backend::nvidia

@@ -1,0 +1,39 @@
+#include "../builtins.h"
+
+PURE float approximate_exp2(float x) INTRINSIC("nvvm.ex2.approx.ftz.f32");
+PURE float approximate_log2(float x) INTRINSIC("nvvm.lg2.approx.ftz.f");
+PURE float approximate_sin(float x) INTRINSIC("nvvm.sin.approx.ftz.f");
+PURE float approximate_cos(float x) INTRINSIC("nvvm.cos.approx.ftz.f");
+PURE float approximate_sqrt(float x) INTRINSIC("nvvm.sqrt.approx.ftz.f");
+PURE float approximate_rsqrt(float x) INTRINSIC("nvvm.rsqrt.approx.ftz.f");
+PURE float approximate_divide(float x, float y) INTRINSIC("nvvm.div.approx.ftz.f");
+PURE float subnormal_exp2(float x) INTRINSIC("nvvm.ex2.approx.f32");
+PURE float subnormal_log2(float x) INTRINSIC("nvvm.lg2.approx.f");
+PURE float subnormal_sqrt(float x) INTRINSIC("nvvm.sqrt.approx.f");
+PURE float subnormal_rsqrt(float x) INTRINSIC("nvvm.rsqrt.approx.f");
+
+BUILTIN float native_exp2(float x) { return approximate_exp2(x); }
+BUILTIN float native_exp(float x) { return approximate_exp2(x * M_LOG2E_F); }
+BUILTIN float native_exp10(float x) { return approximate_exp2(x * (M_LN10_F * M_LOG2E_F)); }
+BUILTIN float native_log2(float x) { return approximate_log2(x); }
+BUILTIN float native_log(float x) { return approximate_log2(x) * M_LN2_F; }
+BUILTIN float native_log10(float x) { return approximate_log2(x) * (M_LN2_F * M_LOG10E_F); }
+BUILTIN float native_sin(float x) { return approximate_sin(x); }
+BUILTIN float native_cos(float x) { return approximate_cos(x); }
+BUILTIN float native_sqrt(float x) { return approximate_sqrt(x); }
+BUILTIN float native_rsqrt(float x) { return approximate_rsqrt(x); }
+BUILTIN float native_divide(float x, float y) { return approximate_divide(x, y); }
+
+// The hardware is within the error that OpenCL allows these.
+BUILTIN float exp2(float x) { return subnormal_exp2(x); }
+BUILTIN float rsqrt(float x) { return subnormal_rsqrt(x); }
+
+// Unless the program asks for correct rounding.
+BUILTIN float __cruller_inexact_sqrt(float x) { return subnormal_sqrt(x); }
+
+// With -cl-fast-relaxed-math or -cl-unsafe-math-optimizations.
+BUILTIN float __cruller_relaxed_exp(float x) { return subnormal_exp2(x * M_LOG2E_F); }
+BUILTIN float __cruller_relaxed_log(float x) { return subnormal_log2(x) * M_LN2_F; }
+BUILTIN float __cruller_relaxed_log2(float x) { return subnormal_log2(x); }
+BUILTIN float __cruller_relaxed_sin(float x) { return approximate_sin(x); }
+BUILTIN float __cruller_relaxed_cos(float x) { return approximate_cos(x); }

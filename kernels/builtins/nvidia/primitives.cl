@@ -1,0 +1,55 @@
+#include "../builtins.h"
+
+#define IDS(axis, index)                                                                                   \
+  PURE int thread_##axis(void) INTRINSIC("nvvm.read.ptx.sreg.tid." #axis);                                 \
+  PURE int block_##axis(void) INTRINSIC("nvvm.read.ptx.sreg.ctaid." #axis);                                \
+  PURE int block_size_##axis(void) INTRINSIC("nvvm.read.ptx.sreg.ntid." #axis);                            \
+  size_t __cruller_local_id_##axis(void) { return thread_##axis(); }                                       \
+  size_t __cruller_group_id_##axis(void) {                                                                 \
+    const size_t first = __cruller_launch()->firstGroup[index];                                            \
+    return __cruller_narrow_ids() ? (int)(first & INT_MAX) + block_##axis() : first + block_##axis();      \
+  }                                                                                                        \
+  size_t __cruller_global_id_##axis(void) {                                                                \
+    const size_t first = __cruller_launch()->firstItem[index];                                             \
+    if (__cruller_narrow_ids()) return (int)(first & INT_MAX) + block_##axis() * block_size_##axis() + thread_##axis(); \
+    return first + (size_t)block_##axis() * block_size_##axis() + thread_##axis();                         \
+  }
+IDS(x, 0) IDS(y, 1) IDS(z, 2)
+
+void barrier_all(int id) INTRINSIC("nvvm.barrier.cta.sync.aligned.all");
+void fence_block(void) INTRINSIC("nvvm.membar.cta");
+void fence_device(void) INTRINSIC("nvvm.membar.gl");
+
+void __cruller_barrier(void) { barrier_all(0); }
+
+void __cruller_fence(memory_order order, memory_scope scope) {
+  if (order == memory_order_relaxed) return;
+  if (scope == memory_scope_device || scope == memory_scope_all_svm_devices) {
+    fence_device();
+  } else {
+    fence_block();
+  }
+}
+
+bool __cruller_updates_are_fences(void) { return false; }
+
+PURE bool is_shared_space(const private void* pointer) INTRINSIC("nvvm.isspacep.shared");
+PURE bool is_local_space(const private void* pointer) INTRINSIC("nvvm.isspacep.local");
+
+// The private address space is the generic one by the time these are compiled.
+bool __cruller_is_local(const void* pointer) { return is_shared_space((const private void*)pointer); }
+bool __cruller_is_private(const void* pointer) { return is_local_space((const private void*)pointer); }
+
+PURE uint lane_id(void) INTRINSIC("nvvm.read.ptx.sreg.laneid");
+uint active_lanes(void) INTRINSIC("nvvm.activemask");
+uint shuffle_among(uint lanes, uint value, uint lane, uint lastLane) INTRINSIC("nvvm.shfl.sync.idx.i32");
+uint ballot_among(uint lanes, bool vote) INTRINSIC("nvvm.vote.ballot.sync");
+void barrier_among(uint lanes) INTRINSIC("nvvm.bar.warp.sync");
+
+uint __cruller_lane(void) { return lane_id(); }
+uint __cruller_lane_count(void) { return 32; }
+uint __cruller_shuffle(uint value, uint lane) { return shuffle_among(active_lanes(), value, lane, 31); }
+uint __cruller_shuffle_all(uint value, uint lane) { return shuffle_among(UINT_MAX, value, lane, 31); }
+uint __cruller_ballot(bool vote) { return ballot_among(active_lanes(), vote); }
+uint __cruller_ballot_all(bool vote) { return ballot_among(UINT_MAX, vote); }
+void __cruller_lane_barrier(void) { barrier_among(UINT_MAX); }

@@ -1,0 +1,42 @@
+// The arguments of the internal kernels. This file is both C++ and OpenCL C.
+#ifndef CRULLER_KERNELS_INTERNAL_TRANSFER_H
+#define CRULLER_KERNELS_INTERNAL_TRANSFER_H
+
+#ifdef __cplusplus
+namespace cruller::transfer {
+#endif
+
+// Each row is cut into chunks at aligned addresses of the destination, and the chunks of all rows are numbered in
+// order.
+struct Walk {
+  unsigned long chunks;
+  unsigned long chunksPerRow;
+  unsigned long chunksPerRowInverse;  // floor((2^64 - 1) / chunksPerRow)
+  unsigned long rows;
+  unsigned long rowsInverse;
+  unsigned long rowBytes;
+  unsigned long destinationRowPitch;
+  unsigned long destinationSlicePitch;
+  unsigned long sourceRowPitch;
+  unsigned long sourceSlicePitch;
+  unsigned int chunksPerItem;
+  unsigned int bypassesCache;
+};
+
+// Where work-items cooperate, a chunk is one wide access.
+enum { kCoalescedChunkBytes = 16, kCoalescedChunksPerItem = 4, kCoalescedGroupSize = 256 };
+// Where each works alone, a chunk is a run of cache lines.
+enum { kSpanChunkBytes = 65536, kLineBytes = 64 };
+
+// A fill writes bytes[a % kPatternPeriod] at address a. The bytes run on for a line, so any line is one load.
+enum { kPatternPeriod = 128 };
+struct __attribute__((aligned(16))) Pattern {
+  unsigned char bytes[(int)kPatternPeriod + kLineBytes];
+  unsigned int phaseMask;  // The address bits that the pattern depends on.
+};
+
+#ifdef __cplusplus
+}  // namespace cruller::transfer
+#endif
+
+#endif

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <stdexcept>
+
+#include "src/core/opencl.hpp"
+#include "support/text.hpp"
+
+namespace cruller::core {
+
+/// Why a call or a command failed: the code for the application, and a sentence for its author.
+class Error : public std::runtime_error {
+ public:
+  Error(cl_int code, const std::string& reason) : std::runtime_error(reason), code_(code) {}
+  [[nodiscard]] cl_int code() const { return code_; }
+
+  /// The exception being handled, whatever its type.
+  static Error current() noexcept;
+
+ private:
+  cl_int code_;
+};
+
+[[noreturn]] void throwError(cl_int code, fmt::string_view reason, fmt::format_args arguments);
+
+template <typename... Args>
+[[noreturn]] void fail(cl_int code, fmt::format_string<const Args&...> reason, const Args&... arguments) {
+  throwError(code, reason, fmt::make_format_args(arguments...));
+}
+
+template <typename... Args>
+void require(bool holds, cl_int code, fmt::format_string<const Args&...> reason, const Args&... arguments) {
+  if (!holds) [[unlikely]] throwError(code, reason, fmt::make_format_args(arguments...));
+}
+
+/// For example "CL_INVALID_VALUE".
+std::string errorName(cl_int code);
+
+}  // namespace cruller::core

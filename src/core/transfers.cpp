@@ -1,0 +1,120 @@
+#include "src/core/transfers.hpp"
+
+#include "src/core/staging.hpp"
+
+namespace cruller::core {
+namespace {
+
+using Placement = Operation::Placement;
+using transfer::Side;
+
+// Up to this, starting a kernel on the CPU, or a copy engine on the GPU, costs more than it gains.
+constexpr uint64_t kSmallBytes = 64 * kKiB;
+constexpr uint64_t kMaxBounceBytes = 512 * kKiB;
+constexpr uint64_t kMaxQueuedBounceBytes = 64 * kMiB;
+
+std::unique_ptr<Operation> makeLaunch(Context& context, Device& device, const transfer::Plan& plan, const transfer::Extent& extent) {
+  // Each row costs about as much as a line.
+  const bool isBrief = (extent.rowBytes + transfer::kLineBytes) * extent.rows * extent.slices <= 2 * kSmallBytes;
+  return makeOperation(Operation::placeOn(device, isBrief), [launch = context.internalKernels(device).prepare(device, plan)](backend::Stream& stream) mutable { launch.issue(stream); });
+}
+
+/// Passes a small transfer through one pinned block, so that it can stay in its queue's stream.
+class Bounce final : public Operation {
+ public:
+  Bounce(Context& context, Device& device, const HostTransfer& transfer, BlockPool::Lease block)
+      : Operation(Placement::Stream),
+        hardware_(device.hardware()),
+        block_(std::move(block)),
+        hostCopy_(transfer.hostCopy(transfer::Surface::packed(reinterpret_cast<uint64_t>(block_->host), transfer.copy.extent))),
+        devicePart_(makePinnedTransfer(context, device, transfer.via(transfer::Surface::packed(block_->address, transfer.copy.extent)))) {
+    readsHostMemory = transfer.isUpload;
+    finishesOnHost = !transfer.isUpload;
+    hardware_.bounceBytes += block_->bytes;
+  }
+  ~Bounce() override { hardware_.bounceBytes -= block_->bytes; }
+  Bounce(const Bounce&) = delete;
+  Bounce& operator=(const Bounce&) = delete;
+
+  void run(backend::Stream& stream) override {
+    if (readsHostMemory) copyOnHost(hostCopy_);
+    devicePart_->run(stream);
+  }
+  void finish() override {
+    if (finishesOnHost) copyOnHost(hostCopy_);
+  }
+
+ private:
+  Hardware& hardware_;
+  BlockPool::Lease block_;
+  transfer::Copy hostCopy_;
+  std::unique_ptr<Operation> devicePart_;
+};
+
+std::unique_ptr<Operation> makeDirectCopy(Context& context, Device& device, const HostTransfer& transfer) {
+  return makeCopy(context, device, transfer.copy, transfer.isUpload ? transfer.deviceSide : Side::Buffer,
+                  transfer.isUpload ? Side::Buffer : transfer.deviceSide);
+}
+
+}  // namespace
+
+HostTransfer HostTransfer::via(const transfer::Surface& surface) const {
+  HostTransfer moved = *this;
+  (isUpload ? moved.copy.source : moved.copy.destination) = surface;
+  return moved;
+}
+
+transfer::Copy HostTransfer::hostCopy(const transfer::Surface& surface) const {
+  return isUpload ? transfer::Copy{surface, copy.source, copy.extent} : transfer::Copy{copy.destination, surface, copy.extent};
+}
+
+std::unique_ptr<Operation> makeCopy(Context& context, Device& device, const transfer::Copy& copy, Side destination, Side source) {
+  const transfer::Extent& extent = copy.extent;
+  if (device.capabilities().sharesHostMemory && extent.bytes() <= kSmallBytes && extent.rows * extent.slices <= 256) {
+    return makeOperation(Placement::Caller, [copy](backend::Stream&) { copyOnHost(copy); });
+  }
+  return makeLaunch(context, device, planCopy(copy, destination, source, device.capabilities()), extent);
+}
+
+std::unique_ptr<Operation> makeFill(Context& context, Device& device, const transfer::Surface& destination,
+                                    const transfer::Extent& extent, Side side, std::span<const std::byte> pattern) {
+  return makeLaunch(context, device, planFill(destination, extent, side, pattern, device.capabilities()), extent);
+}
+
+std::unique_ptr<Operation> makePinnedTransfer(Context& context, Device& device, const HostTransfer& transfer) {
+  const transfer::Copy flat = collapse(transfer.copy);
+  if (flat.extent.rows > 1 || flat.extent.rowBytes <= kSmallBytes) return makeDirectCopy(context, device, transfer);
+  return makeOperation(Placement::Stream, [flat](backend::Stream& stream) {
+    stream.transfer(flat.destination.start, flat.source.start, flat.extent.rowBytes);
+  });
+}
+
+std::unique_ptr<Operation> makeHostTransfer(Context& context, Device& device, const HostTransfer& transfer) {
+  if (device.capabilities().sharesHostMemory) {
+    // An application may read a buffer into the very memory that it wraps.
+    const bool isInPlace = transfer.copy.source.start == transfer.copy.destination.start;
+    return isInPlace ? makeMarker(device) : makeDirectCopy(context, device, transfer);
+  }
+  Hardware& hardware = device.hardware();
+  transfer::Surface host = transfer.host();
+  if (BlockPool::Lease pinned = hardware.directlyAccessible.find(host.start, host.end(transfer.copy.extent))) {
+    host.start += pinned->address - reinterpret_cast<uint64_t>(pinned->host);
+    std::unique_ptr<Operation> operation = makePinnedTransfer(context, device, transfer.via(host));
+    operation->keepAlive = std::move(pinned);
+    return operation;
+  }
+  const uint64_t bytes = transfer.copy.extent.bytes();
+  if (bytes <= kMaxBounceBytes && hardware.bounceBytes < kMaxQueuedBounceBytes) {
+    if (BlockPool::Lease block = hardware.pinnedMemory.take(bytes)) return std::make_unique<Bounce>(context, device, transfer, std::move(block));
+  }
+  return makeOperation(Placement::Worker, [&context, &device, transfer](backend::Stream&) { stage(context, device, transfer); });
+}
+
+void runNow(Device& device, Operation& operation) {
+  const std::unique_ptr<backend::Stream> stream = device.hardware().backend.createStream();
+  operation.run(*stream);
+  stream->wait(stream->mark(true));
+  operation.finish();
+}
+
+}  // namespace cruller::core

@@ -1,0 +1,82 @@
+#include "src/transfer/planner.hpp"
+
+#include <algorithm>
+
+namespace cruller::transfer {
+namespace {
+
+InternalKernel copyPath(const Extent& extent, Side destination, Side source) {
+  using enum InternalKernel;
+  const bool isFlat = extent.slices == 1;
+  if (destination == Side::Image && source == Side::Image) return CopyImageUnaligned;
+  if (destination == Side::Image) return isFlat ? BufferToImage2DUnaligned : BufferToImage3DUnaligned;
+  if (source == Side::Image) return isFlat ? ImageToBuffer2DUnaligned : ImageToBuffer3DUnaligned;
+  return isFlat && extent.rows == 1 ? CopyBufferUnaligned : CopyBufferRectUnaligned;
+}
+
+/// The start, and the pitches that matter, combined: its low zero bits are the alignment that they share.
+uint64_t addressBits(const Surface& surface, const Extent& extent) {
+  return surface.start | (extent.rows > 1 ? surface.rowPitch : 0) | (extent.slices > 1 ? surface.slicePitch : 0);
+}
+
+/// Lines written around the cache cost less once a transfer would push its own data out.
+bool outgrowsCache(uint64_t touchedBytes, const backend::Capabilities& device) {
+  // A virtual machine may report the cache of a whole socket while it has a few of its cores.
+  return touchedBytes > std::min<uint64_t>(device.cacheBytes, std::max(8U, device.computeUnits) * 3 * kMiB);
+}
+
+Plan plan(InternalKernel path, const Copy& copy, uint64_t touchedBytes, const backend::Capabilities& device) {
+  Plan plan{};
+  plan.kernel = withAlignment(path, addressBits(copy.destination, copy.extent) | addressBits(copy.source, copy.extent) | copy.extent.rowBytes);
+  const auto [to, from, extent] = collapse(copy);
+  plan.destination = to.start;
+  plan.source = from.start;
+
+  Walk& walk = plan.walk;
+  walk.rows = extent.rows;
+  walk.rowBytes = extent.rowBytes;
+  walk.destinationRowPitch = to.rowPitch;
+  walk.destinationSlicePitch = to.slicePitch;
+  walk.sourceRowPitch = from.rowPitch;
+  walk.sourceSlicePitch = from.slicePitch;
+  if (device.coalescesAccesses) {
+    // A row that starts inside a chunk may end in one more.
+    const bool rowsStartAlike = (to.rowPitch | to.slicePitch) % kCoalescedChunkBytes == 0;
+    const uint64_t lead = rowsStartAlike ? to.start % kCoalescedChunkBytes : kCoalescedChunkBytes - alignmentOf(plan.kernel);
+    walk.chunksPerRow = divideUp(lead + extent.rowBytes, kCoalescedChunkBytes);
+    walk.chunksPerItem = kCoalescedChunksPerItem;
+    plan.groupSize = kCoalescedGroupSize;
+  } else {
+    walk.chunksPerRow = divideUp(extent.rowBytes, kSpanChunkBytes);
+    walk.chunksPerItem = divideUp(kSpanChunkBytes, std::max<uint64_t>(extent.rowBytes, kLineBytes));
+    walk.bypassesCache = outgrowsCache(touchedBytes, device) ? 1 : 0;
+    plan.groupSize = 1;
+  }
+  walk.chunks = walk.chunksPerRow * extent.rows * extent.slices;
+  walk.chunksPerRowInverse = UINT64_MAX / walk.chunksPerRow;
+  walk.rowsInverse = UINT64_MAX / walk.rows;
+  plan.groups = divideUp(walk.chunks, plan.groupSize * walk.chunksPerItem);
+  return plan;
+}
+
+}  // namespace
+
+Plan planCopy(const Copy& copy, Side destination, Side source, const backend::Capabilities& device) {
+  return plan(copyPath(copy.extent, destination, source), copy, 2 * copy.extent.bytes(), device);
+}
+
+Plan planFill(const Surface& destination, const Extent& extent, Side side, std::span<const std::byte> pattern,
+              const backend::Capabilities& device) {
+  const auto path = side == Side::Image ? InternalKernel::FillImageUnaligned : InternalKernel::FillBufferUnaligned;
+  Plan fill = plan(path, {destination, destination, extent}, extent.bytes(), device);
+  fill.walk.sourceRowPitch = fill.walk.sourceSlicePitch = 0;
+  Pattern& repeated = fill.pattern.emplace();
+  const uint64_t mask = pattern.size() - 1;
+  for (size_t index = 0; index < sizeof repeated.bytes; ++index) {
+    repeated.bytes[index] = static_cast<unsigned char>(pattern[(index - destination.start) & mask]);
+  }
+  repeated.phaseMask = mask & ~uint64_t{kCoalescedChunkBytes - 1};
+  return fill;
+}
+
+}  // namespace cruller::transfer

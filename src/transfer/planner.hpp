@@ -1,0 +1,33 @@
+#pragma once
+// Turns a copy or fill into a kernel, its arguments and its range. It touches no device and no memory.
+
+#include <optional>
+#include <span>
+
+#include "backend/capabilities.hpp"
+#include "kernels/internal/transfer.h"
+#include "src/transfer/internal_kernel.hpp"
+#include "src/transfer/region.hpp"
+
+namespace cruller::transfer {
+
+/// What is on one side of a transfer. Host memory counts as a buffer.
+enum class Side : uint8_t { Buffer, Image };
+
+struct Plan {
+  InternalKernel kernel;
+  uint64_t destination;
+  uint64_t source;
+  std::optional<Pattern> pattern;  ///< In place of the source.
+  Walk walk;
+  size_t groups;
+  size_t groupSize;
+};
+
+Plan planCopy(const Copy& copy, Side destination, Side source, const backend::Capabilities& device);
+
+/// The pattern's size is a power of two up to kPatternPeriod, and divides the pitches.
+Plan planFill(const Surface& destination, const Extent& extent, Side side, std::span<const std::byte> pattern,
+              const backend::Capabilities& device);
+
+}  // namespace cruller::transfer

@@ -1,0 +1,73 @@
+#include "src/transfer/region.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace cruller::transfer {
+
+Copy collapse(Copy copy) {
+  Extent& extent = copy.extent;
+  Surface& to = copy.destination;
+  Surface& from = copy.source;
+  const auto dropSlices = [&] {
+    to.rowPitch = to.slicePitch;
+    from.rowPitch = from.slicePitch;
+    extent = {extent.rowBytes, extent.slices, 1};
+  };
+  if (to.slicePitch == to.rowPitch * extent.rows && from.slicePitch == from.rowPitch * extent.rows) {
+    extent = {extent.rowBytes, extent.rows * extent.slices, 1};
+  }
+  if (extent.rows == 1) dropSlices();
+  while (extent.rows > 1 && to.rowPitch == extent.rowBytes && from.rowPitch == extent.rowBytes) {
+    extent.rowBytes *= extent.rows;
+    dropSlices();
+  }
+  if (extent.slices == 1) to.slicePitch = from.slicePitch = 0;
+  if (extent.rows == 1) to.rowPitch = from.rowPitch = 0;
+  return copy;
+}
+
+bool overlaps(const Copy& copy) {
+  const Extent& extent = copy.extent;
+  if (copy.destination.end(extent) <= copy.source.start || copy.source.end(extent) <= copy.destination.start) return false;
+  // Rows of each box come in rising order, so one merging pass finds any that meet.
+  const auto rowStart = [&](const Surface& surface, uint64_t row) { return surface.at({0, row % extent.rows, row / extent.rows}).start; };
+  const uint64_t rows = extent.rows * extent.slices;
+  for (uint64_t to = 0, from = 0; to < rows && from < rows;) {
+    const uint64_t written = rowStart(copy.destination, to);
+    const uint64_t read = rowStart(copy.source, from);
+    if (std::max(written, read) - std::min(written, read) < extent.rowBytes) return true;
+    ++(written < read ? to : from);
+  }
+  return false;
+}
+
+void copyOnHost(const Copy& copy) {
+  const auto [to, from, extent] = collapse(copy);
+  for (uint64_t slice = 0; slice < extent.slices; ++slice) {
+    for (uint64_t row = 0; row < extent.rows; ++row) {
+      std::memmove(std::bit_cast<void*>(to.start + (slice * to.slicePitch) + (row * to.rowPitch)),
+                   std::bit_cast<const void*>(from.start + (slice * from.slicePitch) + (row * from.rowPitch)), extent.rowBytes);
+    }
+  }
+}
+
+Pieces::Pieces(const Copy& copy, uint64_t maxBytes) : whole_(collapse(copy)) {
+  const Size3 size{whole_.extent.rowBytes, whole_.extent.rows, whole_.extent.slices};
+  for (size_t axis = 0; axis < 3; ++axis) {
+    piece_[axis] = std::clamp<uint64_t>(maxBytes, 1, size[axis]);
+    counts_[axis] = divideUp(size[axis], piece_[axis]);
+    maxBytes /= size[axis];
+  }
+}
+
+Copy Pieces::operator[](uint64_t index) const {
+  const Size3 origin{index % counts_[0] * piece_[0], index / counts_[0] % counts_[1] * piece_[1],
+                     index / counts_[0] / counts_[1] * piece_[2]};
+  const Extent& all = whole_.extent;
+  return {whole_.destination.at(origin), whole_.source.at(origin),
+          {std::min(piece_[0], all.rowBytes - origin[0]), std::min(piece_[1], all.rows - origin[1]), std::min(piece_[2], all.slices - origin[2])}};
+}
+
+}  // namespace cruller::transfer

@@ -1,0 +1,2 @@
+add_library(support STATIC host_pages.cpp log.cpp process.cpp settings.cpp text.cpp thread.cpp worker_pool.cpp)
+target_link_libraries(support PUBLIC fmt::fmt-header-only)
