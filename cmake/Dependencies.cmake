@@ -34,3 +34,11 @@ target_link_libraries(llvm INTERFACE ${CLANG_ARCHIVES} ${LLVM_ARCHIVES} ${ZLIB_A
 
 find_package(fmt REQUIRED)
 find_package(OpenCL REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# For programs that use a driver through the ICD loader.
+add_library(opencl_client INTERFACE)
+target_link_libraries(opencl_client INTERFACE OpenCL::OpenCL)
+target_compile_definitions(opencl_client INTERFACE CL_HPP_TARGET_OPENCL_VERSION=300 CL_HPP_MINIMUM_OPENCL_VERSION=110
+                           CL_HPP_ENABLE_EXCEPTIONS)

@@ -9,7 +9,8 @@
 
 namespace cruller::compiler {
 
-/// The bytes that a kernel is launched with, as abi.h describes them.
+/// The bytes that a kernel is launched with, as abi.h describes them. They are aligned to 16, as operator new
+/// gives them.
 class ArgumentBlock {
  public:
   explicit ArgumentBlock(const KernelInfo& kernel) : bytes_(kernel.argumentBlockBytes) {}

@@ -41,7 +41,7 @@ std::unique_ptr<llvm::Module> parse(std::string_view bitcode, llvm::LLVMContext&
 
 BuildResult compile(const Source& source, const Options& options, const Dialect& dialect) {
   const Digest key = digestOf({"module", buildId(), source.text,
-                               Writer()(source.headers, options.frontEndArguments, options.optimize, dialect).take()});
+                               Writer()(source.headers, options, dialect).take()});
   if (const std::optional<std::string> entry = disk_cache::load(key)) {
     std::vector<Dependency> dependencies;
     std::string buildLog;

@@ -89,7 +89,7 @@ std::vector<std::string> clangArguments(const Options& options, const Dialect& d
       "-relaxed-aliasing", "-fgnu89-inline",
       // What older versions of Clang let pass, programs still do.
       "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion", "-Wno-error=implicit-int",
-      "-Wno-error=return-mismatch", "-Wno-unknown-attributes", "-Wno-ignored-pragmas"};
+      "-Wno-error=return-mismatch", "-Wno-unknown-attributes"};
   std::string extensions = "-cl-ext=-all";
   for (const std::string& feature : dialect.features) {
     extensions += ",+" + feature;
@@ -160,6 +160,7 @@ FrontEndResult runFrontEnd(const Source& source, const Options& options, const D
 
   result.dependsOnTime = action.dependsOnTime;
   if (!options.optimize) action.module->addModuleFlag(llvm::Module::Max, kUnoptimizedFlag, 1);
+  if (options.describeArguments) action.module->addModuleFlag(llvm::Module::Max, kDescribedFlag, 1);
   result.build.module = reflect(*action.module);
   return result;
 }

@@ -21,6 +21,14 @@ Type* representOpaque(const TargetExtType& type) {
   return PointerType::get(context, space::kGeneric);
 }
 
+void keepOnlyAlignments(CallInst& call) {
+  const AttributeList old = call.getAttributes();
+  call.setAttributes({});
+  for (unsigned index = 0; index < call.arg_size(); ++index) {
+    if (old.hasParamAttr(index, Attribute::Alignment)) call.addParamAttr(index, old.getParamAttr(index, Attribute::Alignment));
+  }
+}
+
 }  // namespace
 
 Function& Importer::import(Function& source) { return *cast<Function>(import(static_cast<Constant&>(source))); }
@@ -131,7 +139,7 @@ void Importer::copyBody(Function& source, Function& copy) {
     if (auto* call = dyn_cast<CallInst>(&instruction)) {
       call->setCallingConv(CallingConv::C);
       // Attributes of the calling convention mean nothing once everything is inlined, and may not fit the new types.
-      if (call->getIntrinsicID() == Intrinsic::not_intrinsic) call->setAttributes({});
+      if (call->getIntrinsicID() == Intrinsic::not_intrinsic) keepOnlyAlignments(*call);
     } else if (isa<AddrSpaceCastInst>(instruction) && instruction.getType() == instruction.getOperand(0)->getType()) {
       replaceAndErase(instruction, instruction.getOperand(0));
     }

@@ -33,8 +33,8 @@ struct ArgumentInfo {
 
 /// Blocks of local and private memory start at a multiple of this, the alignment of `long16`.
 inline constexpr size_t kBlockAlignment = 128;
-/// CUDA takes 4 KiB of parameters, and its back end adds a few of its own.
-inline constexpr size_t kMaxArgumentBlockBytes = 3968;
+/// CUDA takes 32 KiB of parameters, and its back end adds a few of its own.
+inline constexpr size_t kMaxArgumentBlockBytes = 32000;
 
 struct KernelInfo {
   std::string name;
@@ -45,6 +45,8 @@ struct KernelInfo {
   /// For the kernel's own `local` variables, which come first in its block of local memory.
   uint64_t localMemoryBytes = 0;
   uint64_t privateMemoryBytes = 0;
+  /// Whether the application may ask for names and types. Error messages use them in any case.
+  bool describesArguments = false;
   bool needsUniformGroups = true;
   /// Whether a work-item can tell how the range is divided into work-groups.
   bool observesGroups = false;
@@ -54,7 +56,7 @@ struct KernelInfo {
 
   static void fields(auto& self, auto& archive) {
     archive(self.name, self.attributes, self.arguments, self.argumentBlockBytes, self.requiredGroupSize,
-            self.localMemoryBytes, self.privateMemoryBytes, self.needsUniformGroups, self.observesGroups,
+            self.localMemoryBytes, self.privateMemoryBytes, self.describesArguments, self.needsUniformGroups, self.observesGroups,
             self.usesSubGroups, self.usesCollectives, self.usesPrintf);
   }
 };

@@ -1,6 +1,7 @@
 #include "backend/compiler/kernel_lowering.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -44,6 +45,46 @@ void storeConstant(IRBuilder<>& builder, Constant& value, Value* address) {
 void replaceVariable(GlobalVariable& variable, Function& entry, Value* address) {
   convertUsersOfConstantsToInstructions({&variable}, &entry);
   variable.replaceUsesWithIf(address, [](const Use& use) { return isa<Instruction>(use.getUser()); });
+}
+
+/// The one copy that fills `variable`, if nothing else can write to it.
+MemCpyInst* onlyWrite(AllocaInst& variable) {
+  MemCpyInst* write = nullptr;
+  SmallVector<Instruction*> pointers{&variable};
+  while (!pointers.empty()) {
+    for (const Use& use : pointers.pop_back_val()->uses()) {
+      auto* user = cast<Instruction>(use.getUser());
+      auto* copy = dyn_cast<MemCpyInst>(user);
+      if (isa<GetElementPtrInst, AddrSpaceCastInst>(user)) {
+        pointers.push_back(user);
+      } else if (copy != nullptr && use.getOperandNo() == 0 && use.get() == &variable && write == nullptr) {
+        write = copy;
+      } else if (!isa<LoadInst, LifetimeIntrinsic>(user) && (copy == nullptr || use.getOperandNo() != 1)) {
+        return nullptr;
+      }
+    }
+  }
+  return write;
+}
+
+/// A struct passed by value is copied for each work-item. One that is only read can stay in the argument block.
+void readStructsInPlace(Function& entry, Value& block) {
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (AllocaInst* variable : collect<AllocaInst>(entry)) {
+      MemCpyInst* copy = onlyWrite(*variable);
+      if (copy == nullptr) continue;
+      APInt offset(64, 0);
+      if (copy->getRawSource()->stripAndAccumulateInBoundsConstantOffsets(entry.getDataLayout(), offset) != &block) continue;
+      copy->eraseFromParent();
+      for (User* user : make_early_inc_range(variable->users())) {
+        if (auto* marker = dyn_cast<LifetimeIntrinsic>(user)) marker->eraseFromParent();
+      }
+      IRBuilder<> builder(variable);
+      replaceAndErase(*variable, builder.CreateInBoundsPtrAdd(&block, builder.getInt(offset)));
+      changed = true;
+    }
+  }
 }
 
 /// OpenCL gives division by zero an unspecified value, but LLVM may delete the code around it, and x86 traps.
@@ -95,7 +136,12 @@ void KernelLowering::callKernel(IRBuilder<>& builder, Value* block) {
   for (const auto [info, parameter] : zip(kernel_.arguments, kernel.args())) {
     arguments.push_back(loadArgument(builder, info, parameter));
   }
-  builder.CreateCall(&kernel, arguments);
+  CallInst* call = builder.CreateCall(&kernel, arguments);
+  for (const Argument& parameter : kernel.args()) {
+    if (!parameter.hasByValAttr()) continue;
+    const Align alignment = commonAlignment(block->getPointerAlignment(module_.getDataLayout()), kernel_.arguments[parameter.getArgNo()].offset);
+    call->addParamAttr(parameter.getArgNo(), Attribute::getWithAlignment(context_, alignment));
+  }
 }
 
 Value* KernelLowering::loadArgument(IRBuilder<>& builder, const ArgumentInfo& info, const Argument& parameter) {
@@ -176,6 +222,8 @@ void KernelLowering::flatten(Function& entry) {
   // The user's functions come first, so that builtins are inlined with their constant arguments known.
   inlineCalls(entry, [](Function& /*declaration*/) { return false; });
   placeVariables(entry);
+  runPasses(entry, &machine_, "mem2reg");
+  readStructsInPlace(entry, *block_);
   runPasses(entry, &machine_, "sroa<modify-cfg>,instsimplify");
   makeDivisionsSafe(entry);
   lowerPrintfCalls(entry);
@@ -190,22 +238,23 @@ void KernelLowering::flatten(Function& entry) {
     if (function.isDeclaration() && !function.isIntrinsic() && function.doesNotAccessMemory()) markPure(function);
   }
   runPasses(entry, &machine_, "sroa<modify-cfg>,early-cse,simplifycfg,infer-spaces");
-
-  const SmallVector<CallInst*> locals = callsTo(entry, primitive::kLocalVariable);
-  for (CallInst* local : locals) roots_.push_back({local, true, false});
-  annotateAccesses(entry, roots_);
-  for (CallInst* local : locals) {
-    IRBuilder<> builder(local);
-    Value* base = callPure(builder, primitive::kLocalMemory, local->getType());
-    replaceAndErase(*local, builder.CreateInBoundsPtrAdd(base, local->getArgOperand(0)));
-  }
+  for (CallInst* local : callsTo(entry, primitive::kLocalVariable)) roots_.push_back({local, true, false});
 }
 
-std::string scalarOptimizations() {
-  return "instcombine<no-verify-fixpoint>,simplifycfg,correlated-propagation,"
-         "loop-mssa(loop-instsimplify,loop-simplifycfg,loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,"
-         "loop(indvars,loop-deletion,loop-unroll-full),sroa<modify-cfg>,gvn,sccp,bdce,instcombine<no-verify-fixpoint>,"
-         "dse,loop-mssa(licm),adce,simplifycfg<switch-to-lookup>";
+void KernelLowering::optimize(Function& entry, Value& localMemory) {
+  annotateAccesses(entry, roots_);
+  runPasses(entry, &machine_,
+            "instcombine<no-verify-fixpoint>,simplifycfg,correlated-propagation,"
+            "loop-mssa(loop-instsimplify,loop-simplifycfg,loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,"
+            "loop(indvars,loop-deletion,loop-unroll-full),sroa<modify-cfg>,infer-spaces");
+  // Unrolling may have freed pointers that were kept in arrays.
+  annotateAccesses(entry, roots_);
+  runPasses(entry, &machine_, "gvn,sccp,bdce,instcombine<no-verify-fixpoint>,dse,loop-mssa(licm),adce,simplifycfg<switch-to-lookup>");
+
+  for (CallInst* call : callsTo(entry, primitive::kLocalMemory)) replaceAndErase(*call, &localMemory);
+  for (CallInst* call : callsTo(entry, primitive::kLocalVariable)) {
+    replaceAndErase(*call, IRBuilder<>(call).CreateInBoundsPtrAdd(&localMemory, call->getArgOperand(0)));
+  }
 }
 
 }  // namespace cruller::compiler

@@ -23,8 +23,11 @@ class KernelLowering {
   /// Calls the kernel with the arguments in `block`, at the builder's place in the entry point.
   void callKernel(llvm::IRBuilder<>& builder, llvm::Value* block);
 
-  /// Inlines everything into the finished entry point, and tells LLVM what it may assume about memory.
+  /// Inlines everything into the finished entry point.
   void flatten(llvm::Function& entry);
+
+  /// Runs the scalar optimisations that suit every target, then puts local variables in the work-group's block.
+  void optimize(llvm::Function& entry, llvm::Value& localMemory);
 
   /// False when the program was built with -cl-opt-disable.
   [[nodiscard]] bool mayOptimize() const;
@@ -47,8 +50,5 @@ class KernelLowering {
   size_t nextImageConstant_ = 0;
   std::vector<MemoryRoot> roots_;
 };
-
-/// Scalar optimisations that suit every target, as a pipeline for runPasses.
-std::string scalarOptimizations();
 
 }  // namespace cruller::compiler

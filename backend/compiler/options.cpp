@@ -31,7 +31,6 @@ constexpr std::array kFlags{
     Flag{"-cl-denorms-are-zero", Effect::Ignore, true},
     Flag{"-cl-no-subgroup-ifp", Effect::Ignore, true},
     Flag{"-cl-strict-aliasing", Effect::Ignore, false},
-    Flag{"-cl-kernel-arg-info", Effect::Ignore, true},
     Flag{"-g", Effect::Ignore, true},
 };
 
@@ -92,6 +91,8 @@ Options parseOptions(std::string_view text, Step step) {
       if (flag->effect == Effect::Forward) options.frontEndArguments.push_back(*word);
     } else if (word->empty() || word->starts_with("-cl-nv-")) {
       continue;  // Programs written for NVIDIA's driver pass tuning hints for its compiler.
+    } else if (*word == "-cl-kernel-arg-info") {
+      options.describeArguments = true;
     } else if (linking && *word == "-create-library") {
       options.createLibrary = true;
     } else if (linking && *word == "-enable-link-options") {

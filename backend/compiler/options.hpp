@@ -12,7 +12,10 @@ enum class Step : uint8_t { Build, Compile, Link };
 struct Options {
   std::vector<std::string> frontEndArguments;
   bool optimize = true;
+  bool describeArguments = false;
   bool createLibrary = false;
+
+  static void fields(auto& self, auto& archive) { archive(self.frontEndArguments, self.optimize, self.describeArguments); }
 };
 
 class InvalidOptions : public std::runtime_error {

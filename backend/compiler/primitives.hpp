@@ -1,16 +1,13 @@
 #pragma once
-// The functions that builtins leave for the compiler to lower. kernels/builtins/builtins.h declares them.
+// The functions that builtins leave for the compiler to lower. KernelLowering does so for every back end.
 
 #include <llvm/ADT/StringRef.h>
 
 namespace cruller::compiler::primitive {
 
-// Lowered for every back end by KernelLowering.
 inline constexpr llvm::StringLiteral kLaunch = "__cruller_launch";
 inline constexpr llvm::StringLiteral kNarrowIds = "__cruller_narrow_ids";
 inline constexpr llvm::StringLiteral kNarrowOffsets = "__cruller_narrow_offsets";
-
-// Left to each back end.
 /// `local char* ()`: the work-group's block of local memory.
 inline constexpr llvm::StringLiteral kLocalMemory = "__cruller_local_memory";
 

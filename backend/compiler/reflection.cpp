@@ -158,6 +158,7 @@ Align classify(const Argument& argument, ArgumentInfo& info, Problems& problems)
 }
 
 void describeArguments(const Function& function, KernelInfo& kernel, Problems& problems) {
+  kernel.describesArguments = function.getParent()->getModuleFlag(kDescribedFlag) != nullptr;
   uint64_t end = sizeof(abi::LaunchHeader);
   for (const Argument& argument : function.args()) {
     ArgumentInfo& info = kernel.arguments.emplace_back();

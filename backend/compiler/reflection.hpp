@@ -9,7 +9,8 @@ class Module;
 namespace cruller::compiler {
 
 inline constexpr const char* kNeutralTriple = "spir64-unknown-unknown";
-/// The module flag that records -cl-opt-disable.
+/// The module flags that record -cl-kernel-arg-info and -cl-opt-disable.
+inline constexpr const char* kDescribedFlag = "cruller.described";
 inline constexpr const char* kUnoptimizedFlag = "cruller.unoptimized";
 /// The name of Module::initializer, which no kernel in source can have.
 inline constexpr const char* kInitializerName = "<program variables>";

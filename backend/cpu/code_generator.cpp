@@ -27,6 +27,7 @@ Function& createEntry(compiler::KernelLowering& lowering, const compiler::Kernel
   for (const unsigned parameter : {kArguments, kTile}) {
     entry->addParamAttr(parameter, Attribute::NoAlias);
     entry->addParamAttr(parameter, Attribute::ReadOnly);
+    entry->addParamAttr(parameter, Attribute::getWithAlignment(builder.getContext(), Align(parameter == kTile ? alignof(Tile) : 16)));
     entry->addDereferenceableParamAttr(parameter, parameter == kTile ? sizeof(Tile) : kernel.argumentBlockBytes);
   }
   builder.SetInsertPoint(BasicBlock::Create(builder.getContext(), "", entry));
@@ -86,7 +87,7 @@ GeneratedCode generateCode(const compiler::Module& program, const compiler::Kern
   lowering.flatten(entry);
   lowerPrimitives(entry, kernel, facts, shape);
   removeTraps(entry);
-  runPasses(entry, machine.get(), compiler::scalarOptimizations());
+  lowering.optimize(entry, *entry.getArg(kLocalMemory));
   removeTraps(entry);
 
   GeneratedCode code;

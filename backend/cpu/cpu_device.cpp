@@ -22,11 +22,13 @@ namespace {
 /// Sorts sizes into a few classes, so that a kernel is compiled only a few times whatever it is launched with.
 TileShape shapeFor(const compiler::KernelInfo& kernel, const Size3& globalSize, const Size3& localSize) {
   TileShape shape;
-  Size3 extent = kernel.observesGroups ? localSize : globalSize;
+  const Size3& extent = kernel.observesGroups ? localSize : globalSize;
+  // The global size matters too, since the last group along an axis may be smaller than the others.
   if (kernel.usesSubGroups) {
-    shape.isLinear = extent[0] % kSubGroupSize != 0 && volume(extent) != extent[0];
+    const bool rowsAreWhole = extent[0] % kSubGroupSize == 0 && globalSize[0] % kSubGroupSize == 0;
+    shape.isLinear = !rowsAreWhole && volume(extent) != extent[0];
     shape.maxLanes[0] = kSubGroupSize;
-    shape.isMultiple[0] = (shape.isLinear ? volume(extent) : extent[0]) % kSubGroupSize == 0;
+    shape.isMultiple[0] = rowsAreWhole;
     return shape;
   }
   for (size_t axis = 0; axis < 2; ++axis) {
@@ -34,7 +36,7 @@ TileShape shapeFor(const compiler::KernelInfo& kernel, const Size3& globalSize, 
     size_t lanes = std::clamp<size_t>(std::bit_floor(extent[axis]), 4, kMaxLanes);
     if (!kernel.observesGroups || axis == 1) lanes = lanes == kMaxLanes && axis == 0 ? kMaxLanes : 16;
     shape.maxLanes[axis] = lanes;
-    shape.isMultiple[axis] = axis == 0 && extent[axis] % lanes == 0;
+    shape.isMultiple[axis] = axis == 0 && extent[axis] % lanes == 0 && globalSize[axis] % lanes == 0;
   }
   return shape;
 }

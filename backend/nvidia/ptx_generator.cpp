@@ -10,7 +10,6 @@
 #include <mutex>
 
 #include "backend/compiler/kernel_lowering.hpp"
-#include "backend/compiler/primitives.hpp"
 #include "support/text.hpp"
 
 namespace cruller::backend::nvidia {
@@ -21,7 +20,7 @@ namespace space = compiler::space;
 
 namespace {
 
-std::unique_ptr<TargetMachine> createMachine(unsigned capability) {
+std::unique_ptr<TargetMachine> createMachine(unsigned capability, size_t parameterBytes) {
   static std::once_flag initialized;
   std::call_once(initialized, [] {
     LLVMInitializeNVPTXTargetInfo();
@@ -34,12 +33,14 @@ std::unique_ptr<TargetMachine> createMachine(unsigned capability) {
   for (const unsigned known : {61, 70, 75, 80, 86, 89, 90}) {
     if (known <= capability) architecture = known;
   }
+  // More than 4 KiB of parameters needs PTX 8.1, and so a driver for CUDA 12.1.
+  const char* version = parameterBytes > 4 * kKiB ? "+ptx81" : "+ptx78";
   const Triple triple("nvptx64-nvidia-cuda");
   std::string error;
   const Target* target = TargetRegistry::lookupTarget(triple, error);
   if (target == nullptr) throw compiler::CompileError(error);
   return std::unique_ptr<TargetMachine>(
-      target->createTargetMachine(triple, format("sm_{}", architecture), "+ptx78", {}, std::nullopt));
+      target->createTargetMachine(triple, format("sm_{}", architecture), version, {}, std::nullopt));
 }
 
 Function& createEntry(compiler::KernelLowering& lowering, const compiler::KernelInfo& kernel, const PtxTarget& target) {
@@ -64,14 +65,13 @@ Function& createEntry(compiler::KernelLowering& lowering, const compiler::Kernel
   return *entry;
 }
 
-void lowerLocalMemory(Function& entry) {
-  const SmallVector<CallInst*> calls = compiler::callsTo(entry, compiler::primitive::kLocalMemory);
-  if (calls.empty()) return;
-  auto* shared = new GlobalVariable(*entry.getParent(), ArrayType::get(Type::getInt8Ty(entry.getContext()), 0), false,
+/// All local memory is dynamic shared memory, which may be larger than the static kind.
+GlobalVariable& declareLocalMemory(llvm::Module& module) {
+  auto* shared = new GlobalVariable(module, ArrayType::get(Type::getInt8Ty(module.getContext()), 0), false,
                                     GlobalValue::ExternalLinkage, nullptr, "local_memory", nullptr,
                                     GlobalValue::NotThreadLocal, space::kLocal);
   shared->setAlignment(Align(compiler::kBlockAlignment));
-  for (CallInst* call : calls) compiler::replaceAndErase(*call, shared);
+  return *shared;
 }
 
 /// Atomics are for the whole system unless they say otherwise, and that is slow.
@@ -175,15 +175,15 @@ bool threadsMeet(Function& entry) {
 
 Ptx generatePtx(const compiler::Module& program, const compiler::KernelInfo& kernel,
                 const compiler::Specialization& facts, const PtxTarget& target) {
-  const std::unique_ptr<TargetMachine> machine = createMachine(target.capability);
+  const std::unique_ptr<TargetMachine> machine = createMachine(target.capability, kernel.argumentBlockBytes + sizeof(Progress) + 16);
   compiler::KernelLowering lowering(program, kernel, facts, *machine, "nvidia");
   Function& entry = createEntry(lowering, kernel, target);
   lowering.flatten(entry);
-  lowerLocalMemory(entry);
+  compiler::runPasses(entry, machine.get(), "nvvm-intr-range");
+  lowering.optimize(entry, declareLocalMemory(lowering.module()));
   compiler::runPasses(entry, machine.get(),
-                      "nvvm-intr-range," + compiler::scalarOptimizations() +
-                          ",loop-unroll<O3>,sroa<modify-cfg>,infer-spaces,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
-                          "loop-mssa(licm),simplifycfg,mergereturn");
+                      "loop-unroll<O3>,sroa<modify-cfg>,infer-spaces,early-cse<memssa>,infer-alignment,"
+                      "instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg,mergereturn");
   useQuickDivision(entry);
 
   Ptx ptx;

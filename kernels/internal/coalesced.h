@@ -60,7 +60,7 @@ kernel __attribute__((reqd_work_group_size(kCoalescedGroupSize, 1, 1))) void NAM
     }
     if (chunk.begin < chunk.end) {
 #if FILLS
-      chunk.data = *(const private uint4*)(SOURCE + ((uintptr_t)chunk.destination & pattern.phaseMask));
+      chunk.data = *(const private uint4*)(source_row(SOURCE, &walk, place) + ((uintptr_t)chunk.destination & pattern.phaseMask));
 #else
       chunk.data = load_shifted(source_row(SOURCE, &walk, place) + start, chunk.begin, chunk.end);
 #endif

@@ -50,7 +50,7 @@ void setArgument(Kernel& kernel, cl_uint index, size_t bytes, const void* value)
   }
   const bool isPointer = parameter.kind == Kind::Global || parameter.kind == Kind::Constant;
   const size_t expected = parameter.kind == Kind::Value ? parameter.bytes : sizeof(void*);
-  require(value != nullptr || isPointer, CL_INVALID_ARG_VALUE, "the value for argument '{}' is null", parameter.name);
+  require(value != nullptr || isPointer || parameter.kind == Kind::Sampler, CL_INVALID_ARG_VALUE, "the value for argument '{}' is null", parameter.name);
   require(bytes == expected, CL_INVALID_ARG_SIZE, "argument '{}' of type {} takes {} bytes, not {}", parameter.name, parameter.typeName, expected, bytes);
   if (parameter.kind == Kind::Value) {
     kernel.setValue(index, value);

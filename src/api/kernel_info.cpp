@@ -68,7 +68,7 @@ cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info qu
     const std::vector<ArgumentInfo>& arguments = get(handle).info().arguments;
     require(index < arguments.size(), CL_INVALID_ARG_INDEX, "the kernel has {} arguments, so {} is not one", arguments.size(), index);
     const ArgumentInfo& argument = arguments[index];
-    require(!argument.typeName.empty(), CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the program does not describe its arguments");
+    require(get(handle).info().describesArguments, CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the program was built without -cl-kernel-arg-info");
     const Info info(capacity, answer, size);
     switch (query) {
       case CL_KERNEL_ARG_ADDRESS_QUALIFIER: return info.value<cl_kernel_arg_address_qualifier>(addressQualifier(argument));

@@ -1,4 +1,3 @@
-#include "src/api/devices.hpp"
 #include "src/api/info.hpp"
 
 using namespace cruller;
@@ -19,7 +18,8 @@ std::vector<Device*> allDevices(const Context& context) {
 std::vector<Device*> chooseDevices(const std::vector<Device*>& candidates, cl_uint count, const cl_device_id* list) {
   std::vector<Device*> chosen;
   for (Device* device : getAll(listOf(list, count, "devices"))) {
-    require(std::ranges::count(candidates, device) != 0, CL_INVALID_DEVICE, "a listed device is not one of the program's");
+    const auto isRelated = [&](const Device* candidate) { return candidate->sharesHardwareWith(*device); };
+    require(std::ranges::any_of(candidates, isRelated), CL_INVALID_DEVICE, "a listed device is not one of the program's");
     if (std::ranges::count(chosen, device) == 0) chosen.push_back(device);
   }
   return chosen.empty() ? candidates : chosen;
@@ -198,7 +198,7 @@ cl_int clGetProgramInfo(cl_program handle, cl_program_info query, size_t capacit
 cl_int clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_build_info query, size_t capacity, void* answer, size_t* size) {
   return run(handle, [&] {
     Program& program = get(handle);
-    const Program::Build build = program.buildFor(getDeviceOf(program.context(), device));
+    const Program::Build build = program.buildFor(*chooseDevices(allDevices(program.context()), 1, &device).front());
     const Info info(capacity, answer, size);
     switch (query) {
       case CL_PROGRAM_BUILD_STATUS: return info.value<cl_build_status>(build.status);

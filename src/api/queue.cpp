@@ -58,12 +58,10 @@ cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info quer
   });
 }
 
-cl_int clSetCommandQueueProperty(cl_command_queue handle, cl_command_queue_properties flags, cl_bool enable, cl_command_queue_properties* old) {
-  return run(handle, [&] {
-    const cl_command_queue_properties current = get(handle).properties();
-    require((flags & ~Queue::kSupportedProperties) == 0, CL_INVALID_VALUE, "{:#x} holds unknown queue properties", flags);
-    require((current & flags) == (enable != CL_FALSE ? flags : 0), CL_INVALID_OPERATION, "a queue's properties cannot change after OpenCL 1.0");
-    if (old != nullptr) *old = current;
+cl_int clSetCommandQueueProperty(cl_command_queue queue, cl_command_queue_properties /*flags*/, cl_bool /*enable*/, cl_command_queue_properties* /*old*/) {
+  return run(queue, [&] {
+    get(queue);
+    fail(CL_INVALID_OPERATION, "a queue's properties cannot change after OpenCL 1.0");
   });
 }
 

@@ -26,8 +26,8 @@ bool Context::has(const Device& device) const {
   return std::ranges::any_of(devices_, [&](const Ref<Device>& member) { return member.get() == &device; });
 }
 
-size_t Context::memoryIndexOf(Device& device) const {
-  return std::ranges::find(memoryOwners_, &device.capabilities(), [](Device* owner) { return &owner->capabilities(); }) - memoryOwners_.begin();
+size_t Context::memoryIndexOf(const Device& device) const {
+  return std::ranges::find_if(memoryOwners_, [&](const Device* owner) { return owner->sharesHardwareWith(device); }) - memoryOwners_.begin();
 }
 
 uint64_t Context::maxAllocationBytes() const {

@@ -21,7 +21,7 @@ class Context final : public Object<Context, _cl_context, Tag::Context> {
 
   /// One device for each memory that the context spans. Sub-devices share their parent's.
   [[nodiscard]] const std::vector<Device*>& memoryOwners() const { return memoryOwners_; }
-  [[nodiscard]] size_t memoryIndexOf(Device& device) const;
+  [[nodiscard]] size_t memoryIndexOf(const Device& device) const;
   [[nodiscard]] bool hasSeparateMemories() const { return memoryOwners_.size() > 1; }
   /// A device whose memory is the host's, or null.
   [[nodiscard]] Device* hostDevice() const { return hostDevice_; }

@@ -13,7 +13,7 @@ inline constexpr size_t kImage3DSize = 16384;
 inline constexpr size_t kImageArraySize = 2048;
 inline constexpr size_t kImageBufferSize = size_t{1} << 28;
 /// Images take more room in an argument block than they count for here.
-inline constexpr size_t kParameterBytes = 2048;
+inline constexpr size_t kParameterBytes = 4096;
 inline constexpr size_t kPrintfBytes = kMiB;
 }  // namespace limits
 
@@ -31,6 +31,8 @@ class Device final : public Object<Device, _cl_device_id, Tag::Device> {
     return capabilities().kind == backend::Capabilities::Kind::Gpu ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
   }
   [[nodiscard]] Device* parent() const { return parent_.get(); }
+  /// Whether the two are, or are parts of, the same device. They share its memory and its programs.
+  [[nodiscard]] bool sharesHardwareWith(const Device& other) const { return &backend_ == &other.backend_; }
   [[nodiscard]] bool canBePartitioned() const { return capabilities().isPartitionable && computeUnits_ > 1; }
   /// Work-items in a sub-group.
   [[nodiscard]] size_t subGroupSize() const { return capabilities().groupSizeMultiple; }

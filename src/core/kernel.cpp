@@ -96,7 +96,7 @@ std::vector<Kernel::DeviceBuild> Kernel::findBuilds(Program& program, std::strin
   program.anyExecutable();
   std::vector<DeviceBuild> builds;
   bool isMissing = false;
-  for (Device* device : program.devices()) {
+  for (Device* device : program.context().memoryOwners()) {
     Ref<LoadedProgram> loaded = program.buildFor(*device).loaded;
     if (!loaded) continue;
     const std::vector<KernelInfo>& kernels = loaded->module().kernels;
@@ -124,10 +124,12 @@ Kernel::Kernel(const Kernel* original)
   program_->addKernel();
 }
 
-bool Kernel::runsOn(const Device& device) const { return std::ranges::find(builds_, &device, &DeviceBuild::device) != builds_.end(); }
+bool Kernel::runsOn(const Device& device) const {
+  return std::ranges::any_of(builds_, [&](const DeviceBuild& build) { return build.device->sharesHardwareWith(device); });
+}
 
 const Kernel::DeviceBuild& Kernel::buildOn(const Device& device) const {
-  const auto build = std::ranges::find(builds_, &device, &DeviceBuild::device);
+  const auto build = std::ranges::find_if(builds_, [&](const DeviceBuild& each) { return each.device->sharesHardwareWith(device); });
   require(build != builds_.end(), CL_INVALID_PROGRAM_EXECUTABLE, "kernel '{}' has not been built for {}", info().name, device.capabilities().name);
   return *build;
 }

@@ -27,11 +27,13 @@ void checkExecutable(const Device& device, BuildResult& result) {
 }  // namespace
 
 Program::Program(Context& context, Origin origin, std::vector<Device*> devices, std::string text)
-    : context_(context.ref()), origin_(origin), devices_(std::move(devices)), text_(std::move(text)), slots_(devices_.size()) {}
+    : context_(context.ref()), origin_(origin), devices_(std::move(devices)), text_(std::move(text)), slots_(context.memoryOwners().size()) {}
 
-bool Program::has(const Device& device) const { return std::ranges::find(devices_, &device) != devices_.end(); }
+bool Program::has(const Device& device) const {
+  return std::ranges::any_of(devices_, [&](const Device* own) { return own->sharesHardwareWith(device); });
+}
 
-Program::Slot& Program::slotOf(const Device& device) { return slots_[std::ranges::find(devices_, &device) - devices_.begin()]; }
+Program::Slot& Program::slotOf(const Device& device) { return slots_[context_->memoryIndexOf(device)]; }
 
 Program::Build Program::buildFor(const Device& device) {
   const std::scoped_lock lock(mutex_);
@@ -73,7 +75,11 @@ compiler::Options Program::parse(Devices devices, const std::string& options, St
   }
 }
 
-void Program::produce(Devices devices, const std::string& options, BinaryKind kind, cl_int failure, Producer producer) {
+void Program::produce(Devices listed, const std::string& options, BinaryKind kind, cl_int failure, Producer producer) {
+  std::vector<Device*> devices = context_->memoryOwners();
+  std::erase_if(devices, [&](const Device* owner) {
+    return std::ranges::none_of(listed, [&](const Device* device) { return device->sharesHardwareWith(*owner); });
+  });
   std::unique_lock lock(mutex_);
   require(kernelCount_ == 0, CL_INVALID_OPERATION, "the program cannot be built again while it has {} kernel objects", kernelCount_.load());
   for (const Device* device : devices) {

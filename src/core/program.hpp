@@ -10,7 +10,7 @@ class Program final : public Object<Program, _cl_program, Tag::Program> {
  public:
   enum class Origin : uint8_t { Source, Intermediate, Binary, Link };
 
-  /// What the program is on one device.
+  /// What the program is on one device, and on all its sub-devices.
   struct Build {
     cl_build_status status = CL_BUILD_NONE;
     std::string options;
@@ -55,7 +55,7 @@ class Program final : public Object<Program, _cl_program, Tag::Program> {
 
   Slot& slotOf(const Device& device);
   compiler::Options parse(Devices devices, const std::string& options, compiler::Step step, cl_int invalid);
-  void produce(Devices devices, const std::string& options, compiler::BinaryKind kind, cl_int failure, Producer producer);
+  void produce(Devices listed, const std::string& options, compiler::BinaryKind kind, cl_int failure, Producer producer);
   void translate(Devices devices, const std::string& options, const compiler::Source& source, compiler::Step step);
 
   const Ref<Context> context_;

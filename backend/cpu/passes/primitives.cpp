@@ -4,7 +4,6 @@
 
 #include "backend/abi.h"
 #include "backend/compiler/ir_tools.hpp"
-#include "backend/compiler/primitives.hpp"
 
 namespace cruller::backend::cpu {
 
@@ -80,7 +79,6 @@ void lowerPrimitives(Function& entry, const compiler::KernelInfo& kernel, const 
       replaceAndErase(*call, id);
     }
   }
-  for (CallInst* call : callsTo(entry, compiler::primitive::kLocalMemory)) replaceAndErase(*call, entry.getArg(kLocalMemory));
   lowerSpaceTest(entry, "__cruller_is_local", *entry.getArg(kLocalMemory), offsetof(Tile, localBytes));
   lowerSpaceTest(entry, "__cruller_is_private", *entry.getArg(kScratch), offsetof(Tile, scratchBytes));
 }

@@ -1,0 +1,3 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(benchmarks STATIC ${sources})
+target_link_libraries(benchmarks PUBLIC opencl_client support PRIVATE nlohmann_json::nlohmann_json)

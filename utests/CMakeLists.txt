@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+
+# The driver as applications see it: through the ICD loader, on every device.
+file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
+add_executable(driver_tests ${sources})
+target_link_libraries(driver_tests PRIVATE benchmarks GTest::gmock)
+target_compile_options(driver_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+add_dependencies(driver_tests driver)
+
+# The parts behind the API, called directly.
+file(GLOB sources CONFIGURE_DEPENDS internal/*.cpp)
+add_executable(internal_tests ${sources})
+target_link_libraries(internal_tests PRIVATE transfer backend llvm GTest::gmock GTest::gtest_main)
+target_compile_options(internal_tests PRIVATE -O1)
+
+add_test(NAME driver COMMAND driver_tests --gtest_brief=1)
+add_test(NAME internal COMMAND internal_tests --gtest_brief=1)
+set_tests_properties(internal PROPERTIES ENVIRONMENT CRULLER_CACHE_MIB=0)
+foreach(target sse2 sse4 avx2)
+  add_test(NAME driver_${target} COMMAND driver_tests --gtest_brief=1 --gtest_filter=*RandomKernel*/cpu:*Language*/cpu:*Math*/cpu)
+  set_tests_properties(driver_${target} PROPERTIES ENVIRONMENT "CRULLER_CPU_TARGET=${target};RANDOM_KERNELS=40")
+endforeach()
+add_test(NAME command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/command_test.sh ${PROJECT_BINARY_DIR})

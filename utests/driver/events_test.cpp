@@ -1,0 +1,187 @@
+#include <atomic>
+#include <thread>
+
+#include "utests/driver/fixture.hpp"
+
+namespace cruller::test {
+namespace {
+
+DEVICE_SUITE(Events);
+
+using EventList = std::vector<cl::Event>;
+
+constexpr const char* kAppendDigit = "kernel void k(global long* a, int digit) { a[0] = a[0] * 10 + digit; }";
+
+cl_int statusOf(const cl::Event& event) { return event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(); }
+
+void storeStatus(cl_event /*event*/, cl_int status, void* into) { *static_cast<std::atomic<cl_int>*>(into) = status; }
+
+cl::Event appendDigit(const cl::CommandQueue& queue, cl::Kernel& kernel, int digit, const EventList& after = {}) {
+  kernel.setArg(1, digit);
+  cl::Event event;
+  queue.enqueueNDRangeKernel(kernel, cl::NullRange, 1, cl::NullRange, &after, &event);
+  return event;
+}
+
+TEST_P(Events, AUserEventHoldsBackItsQueueButNoOther) {
+  const cl::Buffer number = zeros<cl_long>(1);
+  cl::Kernel kernel = kernelOf(kAppendDigit);
+  kernel.setArg(0, number);
+  cl::UserEvent gate(context);
+  const cl::Event blocked = appendDigit(queue, kernel, 2, {gate});
+  appendDigit(queue, kernel, 3);
+  appendDigit(cl::CommandQueue(context, device), kernel, 1).wait();
+  EXPECT_EQ(statusOf(blocked), CL_QUEUED);
+  gate.setStatus(CL_COMPLETE);
+  EXPECT_THAT(download<cl_long>(number), ElementsAre(123));
+}
+
+TEST_P(Events, AnOutOfOrderQueueRunsWhatIsReadyAndHonoursBarriers) {
+  const cl::CommandQueue loose(context, device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  const cl::Buffer number = zeros<cl_long>(1);
+  cl::Kernel kernel = kernelOf(kAppendDigit);
+  kernel.setArg(0, number);
+  cl::UserEvent gate(context);
+  appendDigit(loose, kernel, 2, {gate});
+  appendDigit(loose, kernel, 1).wait();
+  loose.enqueueBarrierWithWaitList();
+  const cl::Event third = appendDigit(loose, kernel, 3);
+  appendDigit(loose, kernel, 4, {third});
+  EXPECT_EQ(statusOf(third), CL_QUEUED);
+  gate.setStatus(CL_COMPLETE);
+  loose.finish();
+  EXPECT_THAT(download<cl_long>(number), ElementsAre(1234));
+}
+
+TEST_P(Events, AChainAcrossQueuesRunsInOrder) {
+  const std::array queues{queue, cl::CommandQueue(context, device), cl::CommandQueue(context, device)};
+  const cl::Buffer number = zeros<cl_long>(1);
+  cl::Kernel kernel = kernelOf(kAppendDigit);
+  kernel.setArg(0, number);
+  EventList previous;
+  for (int digit = 1; digit <= 18; ++digit) previous = {appendDigit(queues[digit % 3], kernel, digit % 10, previous)};
+  previous[0].wait();
+  EXPECT_THAT(download<cl_long>(number), ElementsAre(123456789012345678));
+}
+
+TEST_P(Events, ATransferOnOneQueueEndsWhileAKernelRunsOnAnother) {
+  // The kernel cannot end until the write has landed.
+  const cl::Buffer flag = zeros<int>(1 << 18);
+  const cl::Kernel spin = kernelOf("kernel void k(volatile global int* flag) { for (long i = 0; i < 1L << 36 && !flag[5]; ++i) {} flag[0] = flag[5]; }");
+  const cl::CommandQueue other(context, device);
+  const std::vector<int> ones((1 << 18) - 1, 1);
+  const auto write = [&](const std::vector<int>& values) { other.enqueueWriteBuffer(flag, CL_TRUE, 4, values.size() * sizeof(int), values.data()); };
+  write(std::vector<int>(ones.size()));  // Loading code and pinning memory may wait for a GPU to go idle.
+  launch(spin, 1, 1, flag);
+  write(ones);
+  EXPECT_EQ(download<int>(flag)[0], 1);
+}
+
+TEST_P(Events, AFailureRunsDownALongChainToCallbacksAndBlockingCalls) {
+  cl::UserEvent gate(context);
+  EventList last{gate};
+  for (int link = 0; link < 100000; ++link) {
+    cl::Event next;
+    queue.enqueueMarkerWithWaitList(&last, &next);
+    last = {next};
+  }
+  const cl::Buffer untouched = zeros<int>(1);
+  queue.enqueueFillBuffer(untouched, 1, 0, sizeof(int), &last);
+  std::atomic<cl_int> heard = 1;
+  last[0].setCallback(CL_COMPLETE, storeStatus, &heard);
+  gate.setStatus(-99);
+  EXPECT_EQ(codeOf([&] { last[0].wait(); }), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  EXPECT_TRUE(eventually([&] { return heard < 0; }));
+  int value = 7;
+  EXPECT_EQ(codeOf([&] { queue.enqueueReadBuffer(untouched, CL_TRUE, 0, sizeof value, &value, &last); }), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  EXPECT_EQ(value, 7);
+  EXPECT_THAT(download<int>(untouched), ElementsAre(0));
+}
+
+TEST_P(Events, ACallbackFiresUnaskedAndMayEnqueueAndReleaseItsEvent) {
+  struct State {
+    cl::CommandQueue queue;
+    cl::Buffer buffer;
+    std::atomic<cl_int> status = 1;
+  } state{queue, zeros<int>(1)};
+  cl::Event first;
+  queue.enqueueFillBuffer(state.buffer, 1, 0, sizeof(int), nullptr, &first);
+  clSetEventCallback(std::exchange(first(), nullptr), CL_COMPLETE, [](cl_event event, cl_int, void* data) {
+    auto& shared = *static_cast<State*>(data);
+    clReleaseEvent(event);
+    cl::Event second;
+    shared.queue.enqueueFillBuffer(shared.buffer, 2, 0, sizeof(int), nullptr, &second);
+    second.setCallback(CL_COMPLETE, storeStatus, &shared.status);
+  }, &state);
+  ASSERT_TRUE(eventually([&] { return state.status == CL_COMPLETE; }));
+  EXPECT_THAT(download<int>(state.buffer), ElementsAre(2));
+}
+
+TEST_P(Events, PollingAloneSeesACommandComplete) {
+  const cl::Event event = launch(kernelOf(kAppendDigit), 1, 1, zeros<cl_long>(1), 1);
+  EXPECT_TRUE(eventually([&] { return statusOf(event) == CL_COMPLETE; }));
+}
+
+TEST_P(Events, ObjectsReleasedWithWorkPendingGoOnceItIsDone) {
+  std::atomic<int> destroyed = 0;
+  std::vector<int> result(1024);
+  cl::UserEvent gate;
+  {
+    cl::Context own(device);
+    gate = cl::UserEvent(own);
+    const EventList afterGate{gate};
+    cl::Buffer buffer(own, CL_MEM_READ_WRITE, 4096);
+    buffer.setDestructorCallback([](cl_mem, void* count) { ++*static_cast<std::atomic<int>*>(count); }, &destroyed);
+    clSetContextDestructorCallback(own(), [](cl_context, void* count) { ++*static_cast<std::atomic<int>*>(count); }, &destroyed);
+    const cl::CommandQueue brief(own, device);
+    brief.enqueueFillBuffer(buffer, 6, 0, 4096, &afterGate);
+    brief.enqueueReadBuffer(buffer, CL_FALSE, 0, 4096, result.data());
+  }
+  EXPECT_EQ(destroyed, 0);
+  gate.setStatus(CL_COMPLETE);
+  gate = cl::UserEvent();
+  ASSERT_TRUE(eventually([&] { return destroyed == 2; }));
+  EXPECT_THAT(result, Each(6));
+}
+
+TEST_P(Events, ProfilingTimesAreInOrderAndOnTheHostsClock) {
+  queue = cl::CommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE);
+  const cl::Kernel kernel = kernelOf("kernel void k(global float* a) { for (int i = 0; i < 999; ++i) a[get_global_id(0)] = sin(a[get_global_id(0)]); }");
+  const cl::Buffer buffer = zeros<float>(4096);
+  std::vector<cl_ulong> times{device.getHostTimer()};
+  const cl::Event first = launch(kernel, 4096, cl::NullRange, buffer);
+  const cl::Event second = launch(kernel, 4096, cl::NullRange, buffer);
+  queue.finish();
+  times.insert(times.end(), {first.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>(), first.getProfilingInfo<CL_PROFILING_COMMAND_SUBMIT>(),
+                             first.getProfilingInfo<CL_PROFILING_COMMAND_START>(), first.getProfilingInfo<CL_PROFILING_COMMAND_END>(),
+                             second.getProfilingInfo<CL_PROFILING_COMMAND_START>(), second.getProfilingInfo<CL_PROFILING_COMMAND_END>(),
+                             device.getHostTimer() + 1'000'000});
+  EXPECT_TRUE(std::ranges::is_sorted(times)) << testing::PrintToString(times);
+  EXPECT_LT(times[3], times[4]);
+}
+
+TEST_P(Events, SixteenThreadsShareAContextAndAQueue) {
+  const cl::Program program = target->build("kernel void k(global int* a, int n) { for (int i = 0; i < n; ++i) atomic_inc(a + get_global_id(0)); }");
+  const cl::Buffer shared = zeros<int>(64);
+  std::vector<std::jthread> threads;
+  threads.reserve(16);
+  for (int thread = 0; thread < 16; ++thread) {
+    threads.emplace_back([&] {
+      const cl::Kernel kernel(program, "k");
+      const cl::CommandQueue own(context, device);
+      for (int round = 0; round < 50; ++round) {
+        const EventList counted{launch(kernel, 64, cl::NullRange, shared, 1)};
+        const cl::Buffer temporary(context, CL_MEM_READ_WRITE, 256);
+        own.enqueueFillBuffer(temporary, round, 0, 256, &counted);
+        int found = -1;
+        own.enqueueReadBuffer(temporary, CL_TRUE, 252, sizeof found, &found);
+        EXPECT_EQ(found, round);
+      }
+    });
+  }
+  threads.clear();
+  EXPECT_THAT(download<int>(shared), Each(800));
+}
+
+}  // namespace
+}  // namespace cruller::test
