@@ -8,6 +8,7 @@
 
 #include "support/host_pages.hpp"
 #include "support/process.hpp"
+#include "support/thread.hpp"
 
 namespace cruller::bench {
 namespace {
@@ -62,8 +63,11 @@ class HostStream final : public Trial {
       : count_(bytes / sizeof(__m128i)), copies_(copies), to_(static_cast<__m128i*>(allocateHostPages(2 * bytes))), turn_(usableProcessors()) {
     if (to_ == nullptr) throw std::bad_alloc();
     std::fill_n(to_ + count_, count_, _mm_set1_epi32(kValue));
+    int processor = home_;
     for (unsigned share = 1; share < usableProcessors(); ++share) {
-      helpers_.emplace_back([this, share] {
+      processor = processorAfter(processor);
+      helpers_.emplace_back([this, share, processor] {
+        const ProcessorPin pin(processor);
         while (turn_.arrive_and_wait(), !isOver_) move(share);
       });
     }
@@ -78,6 +82,7 @@ class HostStream final : public Trial {
   HostStream& operator=(const HostStream&) = delete;
 
   void run() override {
+    const ProcessorPin pin(home_);
     turn_.arrive_and_wait();
     move(0);
   }
@@ -98,6 +103,7 @@ class HostStream final : public Trial {
   size_t count_;
   bool copies_;
   __m128i* to_;
+  int home_ = processorAfter(-1);
   std::barrier<> turn_;
   std::atomic<bool> isOver_ = false;
   std::vector<std::jthread> helpers_;

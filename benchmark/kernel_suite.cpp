@@ -1,5 +1,70 @@
-#include "benchmark/case.hpp"
+#include "benchmark/kernel_case.hpp"
+
 namespace cruller::bench {
-std::vector<Case> kernelSuite(const SuiteOptions&) { return {}; }
-std::vector<Case> buildSuite(const SuiteOptions&) { return {}; }
+namespace {
+
+using enum Element;
+
+Data in(Element element, size_t count, uint32_t bound = 0) { return {Data::Role::Input, element, count, bound}; }
+Data out(Element element, size_t count) { return {Data::Role::Output, element, count}; }
+Data both(Element element, size_t count) { return {Data::Role::Both, element, count}; }
+Data picture(Data::Role role, size_t side) { return {role, Byte, 4 * side * side, 0, {side, side, 1}}; }
+Data cube(size_t side) { return {Data::Role::Input, Float, side * side * side, 0, {side, side, side}}; }
+int number(size_t value) { return static_cast<int>(value); }
+
+/// `zoom` multiplies the sides of squares, so that a GPU has enough to do.
+std::vector<KernelCase> applicationCases(size_t zoom) {
+  const size_t side = 1024 * zoom;
+  const size_t n = side * side;
+  const size_t matrix = 512 * zoom;
+  const size_t bodies = 2048 * zoom * zoom;
+  const size_t edge = zoom == 1 ? 128 : 256;
+  const cl::NDRange any = cl::NullRange;
+  const cl::NDRange square(side, side);
+  const auto product = [&](const char* name, const cl::NDRange& local) {
+    return KernelCase{name, {matrix, matrix}, local, {out(Float, matrix * matrix), in(Float, matrix * matrix), in(Float, matrix * matrix), number(matrix)}};
+  };
+  // Sampling hardware keeps only 8 bits of a filter's weights.
+  constexpr double kFiltered = 1e-2;
+  return {
+      {"saxpy", 2 * n, any, {both(Float, 2 * n), in(Float, 2 * n), 0.5F, number(2 * n)}},
+      {"triad4", n / 2, any, {out(Float, 2 * n), in(Float, 2 * n), in(Float, 2 * n), 3.0F}},
+      {"reduce_tree", n, 256, {out(Float, n / 256), in(Float, 2 * n), cl::Local(1024)}},
+      {"dot_strided", n / 32, 256, {out(Float, n / 32), in(Float, 2 * n), in(Float, 2 * n), number(2 * n)}},
+      {"scan_group", n, 256, {out(Word, n), in(Word, n)}},
+      {"bitonic_sort", n / 4, 256, {out(Word, n / 4), in(Word, n / 4), cl::Local(1024)}},
+      product("matmul_plain", any),
+      product("matmul_tiled", {16, 16}),
+      {"transpose", square, {16, 16}, {out(Float, n), in(Float, n), number(side)}},
+      {"sparse_rows", n / 8, any, {out(Float, n / 8), in(Float, 2 * n), in(Word, 2 * n, n / 8), in(Word, n / 8, 17), in(Float, n / 8)}},
+      {"jacobi", square, any, {out(Float, n), in(Float, n), number(side), number(side)}},
+      {"convolve", square, {16, 16}, {out(Float, n), in(Float, n), in(Float, 25), number(side), number(side), 2}},
+      {"nbody", bodies, 128, {out(Float, 4 * bodies), in(Float, 4 * bodies), number(bodies)}},
+      {"integrate", n / 2, any, {both(Float, 2 * n), both(Float, 2 * n), 0.01F}, 1e-4, 1e-4},
+      {"kmeans_assign", n / 8, any, {out(Word, n / 8), in(Float, n), in(Float, 128), number(n / 8), 16, 8}, 0, 1e-3},
+      {"mandelbrot", square, any, {out(Word, n), number(side), 256}, 0, 1e-2},
+      {"black_scholes", n, any, {out(Float, n), in(Float, n), in(Float, n)}},
+      {"waves_float", n, any, {out(Float, n), in(Float, n)}},
+      {"waves_double", n, any, {out(Float, n), in(Float, n)}},
+      {"fft_pass", n / 2, any, {out(Float, 2 * n), in(Float, 2 * n), 256}},
+      {"sha1_block", n / 4, any, {out(Word, n / 4), in(Word, n / 4)}},
+      {"monte_carlo", n / 32, any, {out(Word, n / 32), 256}},
+      {"histogram", n / 64, 256, {out(Word, 256), in(Byte, 4 * n), number(4 * n)}},
+      {"blend_pixels", n, any, {out(Byte, 4 * n), in(Byte, 4 * n), in(Byte, 4 * n)}, 1},
+      {"sobel", {2 * side, 2 * side}, any, {out(Byte, 4 * n), in(Byte, 4 * n), number(2 * side), number(2 * side)}},
+      {"image_blur", square, any, {picture(Data::Role::Output, side), picture(Data::Role::Input, side)}, 1},
+      {"image_rotate", square, any, {picture(Data::Role::Output, side), picture(Data::Role::Input, side), 0.96F, 0.28F}, 2},
+      {"volume_gradient", {edge, edge, edge}, any, {out(Float, edge * edge * edge), cube(edge)}},
+      {"volume_rays", {side / 4, side / 4}, any, {out(Float, n / 16), cube(edge), 64}, kFiltered},
+  };
 }
+
+}  // namespace
+
+std::vector<Case> kernelSuite(const SuiteOptions& options) {
+  std::vector<Case> cases;
+  for (const KernelCase& launch : applicationCases(options.isGpu ? 4 : 1)) cases.push_back(makeKernelCase(launch, applicationKernels()));
+  return cases;
+}
+
+}  // namespace cruller::bench

@@ -48,4 +48,25 @@ void startThread(const char* name, size_t stackBytes, std::function<void()> body
   std::ignore = start.release();
 }
 
+int processorAfter(int processor) {
+  cpu_set_t allowed;
+  if (sched_getaffinity(getpid(), sizeof allowed, &allowed) != 0) return -1;
+  do {
+    processor = (processor + 1) % CPU_SETSIZE;
+  } while (!CPU_ISSET(processor, &allowed));
+  return processor;
+}
+
+ProcessorPin::ProcessorPin(int processor) {
+  if (processor < 0 || sched_getaffinity(0, sizeof allowed_, &allowed_) != 0 || !CPU_ISSET(processor, &allowed_)) return;
+  cpu_set_t only;
+  CPU_ZERO(&only);
+  CPU_SET(processor, &only);
+  isPinned_ = sched_setaffinity(0, sizeof only, &only) == 0;
+}
+
+ProcessorPin::~ProcessorPin() {
+  if (isPinned_) sched_setaffinity(0, sizeof allowed_, &allowed_);
+}
+
 }  // namespace cruller

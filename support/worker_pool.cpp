@@ -25,19 +25,19 @@ constexpr size_t kStackBytes = 16 * kMiB;
 WorkerPool& WorkerPool::compute() {
   static PerProcess<WorkerPool> pool;
   // At least two, so that one long command cannot hold up every other.
-  return pool.get(Options{"cruller-worker", std::max(2U, usableProcessors()), kStackBytes});
+  return pool.get(Options{"cruller-worker", std::max(2U, usableProcessors()), true});
 }
 
 WorkerPool& WorkerPool::waiting() {
   static PerProcess<WorkerPool> pool;
-  return pool.get(Options{"cruller-waiter", 1024, kStackBytes});
+  return pool.get(Options{"cruller-waiter", 1024, false});
 }
 
 void WorkerPool::post(std::function<void()> task) {
   Lock lock(mutex_);
   tasks_.push_back(std::move(task));
   ++queuedTasks_;
-  offer(1, lock);
+  offer(1, true, lock);
 }
 
 void WorkerPool::share(unsigned helpers, FunctionRef<void()> body) {
@@ -46,12 +46,13 @@ void WorkerPool::share(unsigned helpers, FunctionRef<void()> body) {
     return;
   }
   SharedWork work{body, helpers};
+  CPU_SET(sched_getcpu(), &work.busyProcessors);
   Lock lock(mutex_);
   shared_.push_back(&work);
   freeSeats_ += helpers;
   std::exception_ptr failure;
   try {
-    offer(helpers, lock);
+    offer(helpers, false, lock);
     body();
   } catch (...) {
     failure = std::current_exception();
@@ -74,41 +75,76 @@ bool WorkerPool::help(std::thread::id owner) {
   Lock lock(mutex_);
   const auto work = std::ranges::find(shared_, owner, &SharedWork::owner);
   if (work == shared_.end()) return false;
-  takeSeat(**work, lock);
+  takeSeat(**work, lock, false);
   return true;
 }
 
 /// Finds threads for `pieces` of new work, and releases the lock.
-void WorkerPool::offer(unsigned pieces, Lock& lock) {
+void WorkerPool::offer(unsigned pieces, bool mayShareProcessor, Lock& lock) {
   const unsigned onOffer = freeSeats_ + queuedTasks_;
-  const unsigned wanted = std::min(pieces, onOffer - std::min(onOffer, spinning_ + waking_ + starting_));
-  const unsigned toWake = std::min(wanted, sleeping_);
-  const bool wakeAll = toWake == sleeping_;
-  sleeping_ -= toWake;
-  waking_ += toWake;
-  for (unsigned found = toWake; found < wanted && threads_ < options_.maxThreads; ++found) {
-    try {
-      startThread(options_.name, options_.stackBytes, [this] { serve(); });
-    } catch (const std::system_error&) {
-      if (threads_ == 0) throw;
-      break;  // The threads that exist will get to it.
-    }
-    ++threads_;
-    ++starting_;
+  size_t wanted = std::min(pieces, onOffer - std::min(onOffer, spinning_ + waking_));
+  const int here = sched_getcpu();
+  std::vector<Worker*> called;
+  for (; wanted > 0; --wanted) {
+    auto sleeper = std::find_if(sleepers_.rbegin(), sleepers_.rend(), [&](const Worker* worker) { return worker->home != here; });
+    if (sleeper == sleepers_.rend() && startWorker()) continue;
+    if (sleeper == sleepers_.rend() && mayShareProcessor) sleeper = sleepers_.rbegin();
+    if (sleeper == sleepers_.rend()) break;
+    called.push_back(*sleeper);
+    sleepers_.erase(std::next(sleeper).base());
+    called.back()->isCalled = true;
+    ++waking_;
   }
   lock.unlock();
-  if (toWake > 1 && wakeAll) {
-    workArrived_.notify_all();
-  } else {
-    for (unsigned woken = 0; woken < toWake; ++woken) workArrived_.notify_one();
-  }
+  for (Worker* worker : called) worker->call.notify_one();
 }
 
-void WorkerPool::takeSeat(SharedWork& work, Lock& lock) {
+bool WorkerPool::startWorker() {
+  if (workers_.size() == options_.maxThreads) return false;
+  const int previous = workers_.empty() ? sched_getcpu() : workers_.back().home;
+  Worker& worker = workers_.emplace_back();
+  if (options_.spreadsOverProcessors) worker.home = processorAfter(previous);
+  try {
+    startThread(options_.name, kStackBytes, [this, &worker] { serve(worker); });
+  } catch (const std::system_error&) {
+    workers_.pop_back();
+    if (workers_.empty()) throw;
+    return false;  // The threads that exist will get to it.
+  }
+  worker.isCalled = true;
+  ++waking_;
+  return true;
+}
+
+/// Left to itself, Linux often wakes a thread on its waker's processor, and takes milliseconds to move it.
+void WorkerPool::sleep(Worker& worker, Lock& lock) {
+  lock.unlock();
+  {
+    const ProcessorPin pin(worker.home);
+    lock.lock();
+    if (!worker.isCalled && freeSeats_ + queuedTasks_ == 0) {
+      sleepers_.push_back(&worker);
+      worker.call.wait(lock, [&] { return worker.isCalled; });
+    }
+    lock.unlock();
+  }
+  lock.lock();
+  if (std::exchange(worker.isCalled, false)) --waking_;
+}
+
+/// A worker that finds another thread of this work on its processor moves. The application's own threads never do.
+void WorkerPool::takeSeat(SharedWork& work, Lock& lock, bool mayMove) {
   --freeSeats_;
   if (--work.freeSeats == 0) std::erase(shared_, &work);
   ++work.helpersInside;
+  const int here = sched_getcpu();
+  int processor = here;
+  for (unsigned tried = 0; mayMove && tried < usableProcessors() && CPU_ISSET(processor, &work.busyProcessors); ++tried) {
+    processor = processorAfter(processor);
+  }
+  CPU_SET(processor, &work.busyProcessors);
   lock.unlock();
+  if (processor != here) const ProcessorPin visit(processor);
   std::exception_ptr failure;
   try {
     work.body();
@@ -123,13 +159,13 @@ void WorkerPool::takeSeat(SharedWork& work, Lock& lock) {
   if (--work.helpersInside == 0) helperLeft_.notify_all();
 }
 
-void WorkerPool::serve() {
+void WorkerPool::serve(Worker& worker) {
   Lock lock(mutex_);
-  --starting_;
+  sleep(worker, lock);
   bool wasUseful = false;
   while (true) {
     if (!shared_.empty()) {
-      takeSeat(*shared_.front(), lock);
+      takeSeat(*shared_.front(), lock, true);
       wasUseful = true;
     } else if (!tasks_.empty()) {
       std::function<void()> task = std::move(tasks_.front());
@@ -148,9 +184,7 @@ void WorkerPool::serve() {
       lock.lock();
       --spinning_;
     } else {
-      ++sleeping_;
-      workArrived_.wait(lock, [&] { return waking_ > 0; });
-      --waking_;
+      sleep(worker, lock);
       wasUseful = false;
     }
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sched.h>
+
 #include <atomic>
 #include <condition_variable>
 #include <deque>
@@ -17,7 +19,7 @@ class WorkerPool {
   struct Options {
     const char* name;
     unsigned maxThreads;
-    size_t stackBytes;
+    bool spreadsOverProcessors;
   };
   explicit WorkerPool(const Options& options) : options_(options) {}
 
@@ -43,26 +45,32 @@ class WorkerPool {
     std::thread::id owner = std::this_thread::get_id();
     std::atomic<unsigned> helpersInside = 0;
     std::exception_ptr failure = nullptr;
+    cpu_set_t busyProcessors{};
+  };
+  struct Worker {
+    int home = -1;  ///< The processor that it sleeps on, and so wakes on.
+    bool isCalled = false;
+    std::condition_variable_any call;
   };
   using Lock = std::unique_lock<BriefMutex>;
 
-  void offer(unsigned pieces, Lock& lock);
-  void takeSeat(SharedWork& work, Lock& lock);
-  [[noreturn]] void serve();
+  void offer(unsigned pieces, bool mayShareProcessor, Lock& lock);
+  bool startWorker();
+  void sleep(Worker& worker, Lock& lock);
+  void takeSeat(SharedWork& work, Lock& lock, bool mayMove);
+  [[noreturn]] void serve(Worker& worker);
 
   const Options options_;
   BriefMutex mutex_;
-  std::condition_variable_any workArrived_;
   std::condition_variable_any helperLeft_;
   std::deque<std::function<void()>> tasks_;
   std::vector<SharedWork*> shared_;  ///< Those with free seats.
   std::atomic<unsigned> freeSeats_ = 0;
   std::atomic<unsigned> queuedTasks_ = 0;
-  unsigned threads_ = 0;
+  std::deque<Worker> workers_;
+  std::vector<Worker*> sleepers_;
   unsigned spinning_ = 0;
-  unsigned sleeping_ = 0;
   unsigned waking_ = 0;
-  unsigned starting_ = 0;
 };
 
 }  // namespace cruller

@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 constexpr uint64_t kMaxReportingBlocks = 512;
 constexpr auto kSpin = 3ms;
 constexpr std::chrono::nanoseconds kLongestNap = 2ms;
-constexpr uint64_t kFaultCheckInterval = 1'000'000;
+constexpr std::chrono::nanoseconds kFaultCheckInterval = 250us;
 
 }  // namespace
 
@@ -87,7 +87,10 @@ void Channel::wait(Ticket ticket) {
   announce(ticket);
   const auto done = [&] { return reached() >= ticket; };
   const auto start = std::chrono::steady_clock::now();
-  if (spinUntil(kSpin, done)) return;
+  while (std::chrono::steady_clock::now() - start < kSpin) {
+    if (spinUntil(kFaultCheckInterval, done)) return;
+    checkForFault();
+  }
   // Naps grow with the wait, so that they add little to it and cost little.
   while (!done()) {
     checkForFault();
@@ -117,7 +120,7 @@ void Channel::prepareForOtherWork() {
 /// After a fault the flag never moves again.
 void Channel::checkForFault() {
   const uint64_t now = nowNanoseconds();
-  if (now - lastFaultCheck_ < kFaultCheckInterval) return;
+  if (now - lastFaultCheck_ < static_cast<uint64_t>(kFaultCheckInterval.count())) return;
   const CurrentContext current(context_);
   if (const cuda::Result result = driver().queryStream(stream_); result != cuda::kNotReady) check(result, "running a command");
   lastFaultCheck_ = now;

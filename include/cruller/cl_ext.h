@@ -10,7 +10,7 @@
 typedef struct {
   char name[48];   /* For example "buffer_to_image_2d_align16". */
   cl_ulong builds; /* Times it was compiled. */
-  cl_ulong uses;   /* Launches that were prepared with it. */
+  cl_ulong uses;   /* Transfers that were given to it. */
 } cl_internal_kernel_cruller;
 
 /* Writes up to num_entries of them, and how many there are. Either output may be NULL. */

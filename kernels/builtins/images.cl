@@ -31,12 +31,14 @@ SPECIALISED uint4 fetch(IMAGE, uint sampler, int3 at) {
   return to_rgba(decode_channels(channels, format), format);
 }
 
-// Coordinates beyond the range of int, and NaN, land just outside the image.
-HELPER int3 to_texels(float3 whole) {
-  const float limit = 0x1p30f;
-  const float3 above = whole > -limit ? whole : -limit;
-  return __builtin_convertvector(above < limit ? above : limit, int3);
+// Distant coordinates, and NaN, land well outside any image but within reach of ROUNDER_F.
+HELPER float3 within_reach(float3 at) {
+  const float limit = 0x1p21f;
+  const float3 above = at > -limit ? at : -limit;
+  return above < limit ? above : limit;
 }
+
+HELPER int3 to_texels(float3 at) { return __builtin_convertvector(within_reach(at), int3); }
 
 HELPER float3 floor3(float3 x) { return __builtin_elementwise_floor(x); }
 
@@ -72,10 +74,13 @@ SPECIALISED uint4 sample(IMAGE, uint sampler, int axes, float3 coordinates, int 
   if (!(sampler & kSamplerLinear) || holds_integers(format)) {
     return fetch(THE_IMAGE, sampler, place(to_texels(floor3(at)), size, sampler, axes, layer));
   }
-  const float3 corner = floor3(at - 0.5f);
-  const float3 weights = at - 0.5f - corner;
-  const int3 low = place(to_texels(corner), size, sampler, axes, layer);
-  const int3 high = place(to_texels(corner) + 1, size, sampler, axes, layer);
+  // Where this rounds a tie down, the weight is 1 and not 0, which gives the same colour.
+  const float3 centre = within_reach(at) - 0.5f;
+  const float3 rounded = centre - 0.5f + ROUNDER_F;
+  const float3 weights = centre - (rounded - ROUNDER_F);
+  const int3 corner = as_int3(rounded) - as_int(ROUNDER_F);
+  const int3 low = place(corner, size, sampler, axes, layer);
+  const int3 high = place(corner + 1, size, sampler, axes, layer);
   if (axes == 1) return as_uint4(filter_row(THE_IMAGE, sampler, low, high.x, weights.x));
   const float4 front = filter_plane(THE_IMAGE, sampler, low, high.xy, weights.xy);
   if (axes == 2) return as_uint4(front);

@@ -3,7 +3,7 @@
 #ifndef CRULLER_PIXELS_H
 #define CRULLER_PIXELS_H
 
-#include "builtins.h"
+#include "elementary.h"
 
 // Kept as calls in the library, so that the compiler inlines them once it knows their constant arguments.
 #define SPECIALISED static __attribute__((noinline))
@@ -75,8 +75,8 @@ SPECIALISED uint4 decode_channels(uint4 channels, int format) {
   if (type_of(format) == CLK_HALF_FLOAT) {
     return as_uint4(__builtin_convertvector(as_half4(__builtin_convertvector(channels, ushort4)), float4));
   }
-  // These reciprocals map the largest value to exactly 1.
-  float4 colour = __builtin_convertvector(as_int4(channels), float4) * (1.0f / channel_maximum(format));
+  // A GPU adds eight times as fast as it converts. These reciprocals map the largest value to exactly 1.
+  float4 colour = (as_float4(channels + as_uint(ROUNDER_F)) - ROUNDER_F) * (1.0f / channel_maximum(format));
   if (is_signed(format)) colour = colour < -1.0f ? -1.0f : colour;
   if (order_of(format) == CLK_sRGBA) {
     colour.xyz = colour.xyz <= 0.04045f ? colour.xyz / 12.92f : powr((colour.xyz + 0.055f) / 1.055f, 2.4f);
@@ -97,7 +97,7 @@ SPECIALISED uint4 encode_channels(uint4 colour, int format) {
   const float4 value = as_float4(colour);
   const float lowest = is_signed(format) ? -1.0f : 0.0f;
   const float4 clamped = value > lowest ? (value < 1.0f ? value : 1.0f) : (value == value ? lowest : 0.0f);
-  return as_uint4(__builtin_convertvector(__builtin_elementwise_rint(clamped * (float)maximum), int4));
+  return as_uint4(clamped * (float)maximum + ROUNDER_F) - as_uint(ROUNDER_F);
 }
 
 SPECIALISED uint4 to_rgba(uint4 stored, int format) {

@@ -23,48 +23,59 @@ static uint4 load_shifted(const global uchar* source, int begin, int end) {
   return convert_uint4(upsample(window.s1234, window.lo) >> (ulong)(8 * (shift & 3)));
 }
 
+// Stores the bytes of one word that lie in the row. A word that is wholly inside is stored elsewhere.
+static void store_ragged_word(Chunk chunk, int at) {
+  const uint2 pair = at & 8 ? chunk.data.hi : chunk.data.lo;
+  const uint value = at & 4 ? pair.y : pair.x;
+#pragma unroll
+  for (int byte = 0; byte < 4; ++byte) {
+    if ((uint)(at + byte - chunk.begin) < chunk.end - chunk.begin) chunk.destination[at + byte] = value >> (8 * byte);
+  }
+}
+
 static void store(Chunk chunk) {
   if (ALIGNMENT == 16 || chunk.end - chunk.begin == 16) {
     *(global uint4*)chunk.destination = chunk.data;
     return;
   }
 #pragma unroll
-  for (int word = 0; word < 16; word += 4) {
-    const uint value = chunk.data[word / 4];
-    if (chunk.begin <= word && word + 4 <= chunk.end) {
-      *(global uint*)(chunk.destination + word) = value;
-    } else if (ALIGNMENT == 1) {
-#pragma unroll
-      for (int byte = 0; byte < 4; ++byte) {
-        if (chunk.begin <= word + byte && word + byte < chunk.end) chunk.destination[word + byte] = value >> (8 * byte);
-      }
-    }
+  for (int at = 0; at < 16; at += 4) {
+    if (chunk.begin <= at && at + 4 <= chunk.end) *(global uint*)(chunk.destination + at) = chunk.data[at / 4];
   }
+  if (ALIGNMENT == 1 && chunk.begin % 4 != 0) store_ragged_word(chunk, chunk.begin & 12);
+  if (ALIGNMENT == 1 && chunk.end % 4 != 0) store_ragged_word(chunk, chunk.end & 12);
 }
 
 kernel __attribute__((reqd_work_group_size(kCoalescedGroupSize, 1, 1))) void NAME(global uchar* destination,
                                                                                 SOURCE_PARAMETER,
                                                                                 const struct Walk walk) {
+  const uint first = (uint)get_group_id(0) * (kCoalescedChunksPerItem * kCoalescedGroupSize) + (uint)get_local_id(0);
+#if FILLS
+  // A longer pattern than a chunk fills only single rows, where a work-item's chunks are whole periods apart.
+  const uint phase = ((uintptr_t)destination + first * kCoalescedChunkBytes) & pattern.phaseMask;
+  const uint4 filling = *(const private uint4*)(source_row(SOURCE, &walk, (Place){0}) + phase);
+#endif
   // All the loads are in flight before the first store waits for one.
   Chunk chunks[kCoalescedChunksPerItem];
 #pragma unroll
   for (int index = 0; index < kCoalescedChunksPerItem; ++index) {
-    const ulong number = (get_group_id(0) * kCoalescedChunksPerItem + index) * kCoalescedGroupSize + get_local_id(0);
+    const uint number = first + index * kCoalescedGroupSize;
     const Place place = locate(&walk, number);
     global uchar* row = destination_row(destination, &walk, place);
-    const long start = place.column * kCoalescedChunkBytes - misalignment(row);
+    const int start = place.column * kCoalescedChunkBytes - misalignment(row);
     Chunk chunk = {row + start, 0, 0, number < walk.chunks ? 16 : 0};
     if (ALIGNMENT < 16) {
-      chunk.begin = max(-start, 0L);
-      chunk.end = min((long)walk.rowBytes - start, (long)chunk.end);
+      chunk.begin = max(-start, 0);
+      chunk.end = min(walk.rowBytes - start, chunk.end);
     }
-    if (chunk.begin < chunk.end) {
+    // Writing part of a sector that is not in the cache is slow.
+    const bool isEdge = place.column == 0 || place.column + 2 >= walk.chunksPerRow;
+    if (DIMENSIONS >= 2 && walk.hasRaggedRows && isEdge && chunk.begin < chunk.end) prefetch(chunk.destination, 1);
 #if FILLS
-      chunk.data = *(const private uint4*)(source_row(SOURCE, &walk, place) + ((uintptr_t)chunk.destination & pattern.phaseMask));
+    chunk.data = filling;
 #else
-      chunk.data = load_shifted(source_row(SOURCE, &walk, place) + start, chunk.begin, chunk.end);
+    if (chunk.begin < chunk.end) chunk.data = load_shifted(source_row(SOURCE, &walk, place) + start, chunk.begin, chunk.end);
 #endif
-    }
     chunks[index] = chunk;
   }
 #pragma unroll

@@ -46,22 +46,23 @@ static void move(global uchar* destination, Source source, long begin, long end,
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void NAME(global uchar* destination, SOURCE_PARAMETER,
                                                                 const struct Walk walk) {
-  const ulong first = get_group_id(0) * walk.chunksPerItem;
+  const uint first = get_group_id(0) * walk.chunksPerItem;
+  const bool bypassesCache = get_group_id(0) % kCachePeriod >= walk.cachedItems;
   Place place = locate(&walk, first);
-  for (ulong left = min((ulong)walk.chunksPerItem, walk.chunks - first); left > 0;) {
+  for (uint left = min(walk.chunksPerItem, walk.chunks - first); left > 0;) {
     global uchar* row = destination_row(destination, &walk, place);
     Source from = source_row(SOURCE, &walk, place);
     if (walk.rowBytes <= kLineBytes) {
-      const ulong rows = min(left, walk.rows - place.row);
-      for (ulong index = 0; index < rows; ++index) {
+      const uint rows = min(left, walk.rows - place.row);
+      for (uint index = 0; index < rows; ++index) {
         move_short(row + index * walk.destinationRowPitch, from + index * walk.sourceRowPitch, 0, walk.rowBytes);
       }
       left -= rows;
       place.row += rows;
     } else {
-      const long start = place.column * kSpanChunkBytes - (uintptr_t)row % kLineBytes;
+      const long start = (long)place.column * kSpanChunkBytes - (uintptr_t)row % kLineBytes;
       const bool endsRow = ++place.column == walk.chunksPerRow;
-      move(row, from, max(start, 0L), endsRow ? walk.rowBytes : start + kSpanChunkBytes, walk.bypassesCache);
+      move(row, from, max(start, 0L), endsRow ? walk.rowBytes : start + kSpanChunkBytes, bypassesCache);
       --left;
       if (endsRow) place = (Place){0, place.row + 1, place.slice};
     }

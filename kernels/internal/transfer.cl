@@ -18,22 +18,22 @@ typedef const global uchar* Source;
 #endif
 
 typedef struct {
-  ulong column;
-  ulong row;
-  ulong slice;
+  uint column;
+  uint row;
+  uint slice;
 } Place;
 
 // Replaces `number` with its remainder. The estimate from the inverse is at most one short.
-static ulong divide(ulong* number, ulong divisor, ulong inverse) {
-  const ulong estimate = mul_hi(*number, inverse);
+static uint divide(uint* number, uint divisor, uint inverse) {
+  const uint estimate = mul_hi(*number, inverse);
   const bool isShort = *number - estimate * divisor >= divisor;
-  *number -= (estimate + isShort) * divisor;
+  *number -= estimate * divisor + (isShort ? divisor : 0);
   return estimate + isShort;
 }
 
-static Place locate(const struct Walk* walk, ulong chunk) {
+static Place locate(const struct Walk* walk, uint chunk) {
   Place place = {chunk, 0, 0};
-  if (DIMENSIONS >= 2 && walk->chunks != walk->chunksPerRow) {
+  if (DIMENSIONS >= 2) {
     place.row = divide(&place.column, walk->chunksPerRow, walk->chunksPerRowInverse);
     if (DIMENSIONS == 3) place.slice = divide(&place.row, walk->rows, walk->rowsInverse);
   }

@@ -7,26 +7,28 @@ namespace cruller::transfer {
 #endif
 
 // Each row is cut into chunks at aligned addresses of the destination, and the chunks of all rows are numbered in
-// order.
+// order. One launch moves at most kMaxWalkBytes, so that a GPU can count in 32 bits.
+enum { kMaxWalkBytes = 1 << 30 };
 struct Walk {
-  unsigned long chunks;
-  unsigned long chunksPerRow;
-  unsigned long chunksPerRowInverse;  // floor((2^64 - 1) / chunksPerRow)
-  unsigned long rows;
-  unsigned long rowsInverse;
-  unsigned long rowBytes;
   unsigned long destinationRowPitch;
   unsigned long destinationSlicePitch;
   unsigned long sourceRowPitch;
   unsigned long sourceSlicePitch;
+  unsigned int chunks;
+  unsigned int chunksPerRow;
+  unsigned int chunksPerRowInverse;  // floor((2^32 - 1) / chunksPerRow)
+  unsigned int rows;
+  unsigned int rowsInverse;
+  int rowBytes;
+  unsigned int hasRaggedRows;  // They begin or end inside a sector.
   unsigned int chunksPerItem;
-  unsigned int bypassesCache;
+  unsigned int cachedItems;  // Of every kCachePeriod work-items. The others write past the cache.
 };
 
 // Where work-items cooperate, a chunk is one wide access.
-enum { kCoalescedChunkBytes = 16, kCoalescedChunksPerItem = 4, kCoalescedGroupSize = 256 };
+enum { kCoalescedChunkBytes = 16, kCoalescedChunksPerItem = 4, kCoalescedGroupSize = 256, kSectorBytes = 32 };
 // Where each works alone, a chunk is a run of cache lines.
-enum { kSpanChunkBytes = 65536, kLineBytes = 64 };
+enum { kSpanChunkBytes = 65536, kLineBytes = 64, kCachePeriod = 16 };
 
 // A fill writes bytes[a % kPatternPeriod] at address a. The bytes run on for a line, so any line is one load.
 enum { kPatternPeriod = 128 };

@@ -18,7 +18,8 @@ std::vector<unsigned> readPartition(const Device& device, const cl_device_partit
   if (scheme == CL_DEVICE_PARTITION_EQUALLY) {
     const cl_device_partition_property each = *end++;
     require(each > 0, CL_INVALID_VALUE, "a sub-device cannot have {} compute units", each);
-    require(each < units, CL_DEVICE_PARTITION_FAILED, "the device's {} compute units cannot be divided so", units);
+    require(each <= units, CL_INVALID_DEVICE_PARTITION_COUNT, "the device has only {} compute units", units);
+    require(each < units, CL_DEVICE_PARTITION_FAILED, "one part would be the whole device");
     counts.assign(units / each, each);
     return counts;
   }

@@ -35,6 +35,25 @@ BlockPool::Lease BlockIndex::find(uint64_t begin, uint64_t end) {
   return block && end <= reinterpret_cast<uint64_t>(block->host) + block->bytes ? block : nullptr;
 }
 
+void StagingSlots::lock() {
+  std::unique_lock lock(mutex_);
+  freed_.wait(lock, [&] { return free_ > 0; });
+  --free_;
+}
+
+bool StagingSlots::try_lock() {
+  const std::scoped_lock lock(mutex_);
+  if (free_ == 0) return false;
+  --free_;
+  return true;
+}
+
+void StagingSlots::unlock() {
+  const std::scoped_lock lock(mutex_);
+  ++free_;
+  freed_.notify_one();
+}
+
 Hardware::Hardware(backend::Device* device)
     : backend(*device),
       capabilities(device->capabilities()),

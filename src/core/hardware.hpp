@@ -1,7 +1,7 @@
 #pragma once
 
 #include <atomic>
-#include <semaphore>
+#include <condition_variable>
 
 #include "src/core/block_pool.hpp"
 
@@ -20,12 +20,22 @@ class BlockIndex {
   std::map<uint64_t, std::weak_ptr<const BlockPool::Block>> blocks_;
 };
 
+/// Limits how many threads stage transfers at once, and so the pinned memory that they hold. It is Lockable.
+class StagingSlots {
+ public:
+  void lock();
+  bool try_lock();  // NOLINT(readability-identifier-naming)
+  void unlock();
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable freed_;
+  unsigned free_ = 16;
+};
+
 /// What all the contexts and sub-devices on one back-end device share within a process.
 class Hardware {
  public:
-  /// Threads that may stage a transfer at once.
-  static constexpr unsigned kStagingSlots = 16;
-
   explicit Hardware(backend::Device* device);
 
   backend::Device& backend;
@@ -34,7 +44,7 @@ class Hardware {
   BlockPool pinnedMemory;
   /// Mapped and shared memory, which transfers need not stage.
   BlockIndex directlyAccessible;
-  std::counting_semaphore<> stagingSlots{kStagingSlots};
+  StagingSlots stagingSlots;
   /// Pinned memory held by small transfers that are still queued.
   std::atomic<uint64_t> bounceBytes = 0;
 

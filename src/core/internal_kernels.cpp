@@ -33,21 +33,23 @@ InternalKernels::Entry& InternalKernels::built(transfer::InternalKernel which) {
   return entry;
 }
 
-KernelLaunch InternalKernels::prepare(const Device& device, const transfer::Plan& plan) {
+std::vector<KernelLaunch> InternalKernels::prepare(const Device& device, const transfer::Plan& plan) {
   Entry& entry = built(plan.kernel);
   entry.uses.fetch_add(1, std::memory_order_relaxed);
   const compiler::KernelInfo& kernel = entry.module->kernels.front();
-  compiler::ArgumentBlock arguments(kernel);
-  arguments.set(kernel.arguments[0], &plan.destination);
-  arguments.set(kernel.arguments[1], plan.pattern ? static_cast<const void*>(&*plan.pattern) : &plan.source);
-  arguments.set(kernel.arguments[2], &plan.walk);
-
-  // Only the group id has to be narrow: the kernels use no global one.
   const compiler::Specialization facts{true, true, false, {}};
-  Range range;
-  range.global[0] = plan.groups * plan.groupSize;
-  range.local[0] = plan.groupSize;
-  return {device, *entry.kernel, facts, std::move(arguments), range, 0};
+  std::vector<KernelLaunch> launches;
+  for (const transfer::Plan::Launch& planned : plan.launches) {
+    compiler::ArgumentBlock arguments(kernel);
+    arguments.set(kernel.arguments[0], &planned.destination);
+    arguments.set(kernel.arguments[1], plan.pattern ? static_cast<const void*>(&*plan.pattern) : &planned.source);
+    arguments.set(kernel.arguments[2], &planned.walk);
+    Range range;
+    range.global[0] = planned.groups * planned.groupSize;
+    range.local[0] = planned.groupSize;
+    launches.emplace_back(device, *entry.kernel, facts, std::move(arguments), range, 0);
+  }
+  return launches;
 }
 
 InternalKernels::Counts InternalKernels::counts(transfer::InternalKernel which) const {

@@ -16,7 +16,7 @@ class InternalKernels {
 
   explicit InternalKernels(Hardware& hardware) : hardware_(hardware) {}
 
-  KernelLaunch prepare(const Device& device, const transfer::Plan& plan);
+  std::vector<KernelLaunch> prepare(const Device& device, const transfer::Plan& plan);
   [[nodiscard]] Counts counts(transfer::InternalKernel which) const;
 
  private:

@@ -8,15 +8,18 @@ namespace cruller::core {
 namespace {
 
 constexpr unsigned kMaxThreads = 12;
-constexpr uint64_t kMinChunkBytes = 256 * kKiB;
+constexpr uint64_t kMinChunkBytes = 128 * kKiB;
 constexpr uint64_t kMaxChunkBytes = 4 * kMiB;
 constexpr uint64_t kChunksPerThread = 8;
+constexpr uint64_t kMinEngineChunkBytes = 2 * kMiB;
 
 /// One thread's stream and chunks. While the device works on one chunk, the thread works on the other.
 class Stager {
  public:
   Stager(Context& context, Device& device, uint64_t chunkBytes)
-      : context_(context), device_(device), chunkBytes_(chunkBytes), stream_(device.hardware().backend.createStream()) {}
+      : context_(context), device_(device), chunkBytes_(chunkBytes),
+        // Kernels start much sooner than the copy engines, but would queue behind the application's own.
+        makeTransfer_(chunkBytes < kMinEngineChunkBytes && !context.scheduler().hasOverlappingWork() ? makeDirectCopy : makePinnedTransfer), stream_(device.hardware().backend.createStream()) {}
 
   void move(const HostTransfer& piece) {
     Chunk& chunk = chunks_[turn_++ % chunks_.size()];
@@ -30,7 +33,7 @@ class Stager {
     } else {
       chunk.unpack = hostCopy;
     }
-    makePinnedTransfer(context_, device_, piece.via(transfer::Surface::packed(chunk.block->address, extent)))->run(*stream_);
+    makeTransfer_(context_, device_, piece.via(transfer::Surface::packed(chunk.block->address, extent)))->run(*stream_);
     chunk.ticket = stream_->mark(true);
   }
 
@@ -53,6 +56,7 @@ class Stager {
   Context& context_;
   Device& device_;
   uint64_t chunkBytes_;
+  decltype(&makePinnedTransfer) makeTransfer_;
   std::unique_ptr<backend::Stream> stream_;
   std::array<Chunk, 2> chunks_;
   size_t turn_ = 0;
@@ -64,17 +68,13 @@ void stage(Context& context, Device& device, const HostTransfer& transfer) {
   const unsigned threads = std::min(kMaxThreads, usableProcessors());
   const uint64_t chunkBytes = std::clamp(std::bit_floor(transfer.copy.extent.bytes() / (threads * kChunksPerThread)), kMinChunkBytes, kMaxChunkBytes);
   const transfer::Pieces pieces(transfer.copy, chunkBytes);
-  std::counting_semaphore<>& slots = device.hardware().stagingSlots;
   const std::thread::id owner = std::this_thread::get_id();
   std::atomic<uint64_t> next = 0;
 
   WorkerPool::compute().share(std::min<uint64_t>(threads, pieces.count()) - 1, [&] {
-    if (std::this_thread::get_id() == owner) {
-      slots.acquire();
-    } else if (!slots.try_acquire()) {
-      return;
-    }
-    const std::unique_ptr<std::counting_semaphore<>, void (*)(std::counting_semaphore<>*)> slot(&slots, [](auto* held) { held->release(); });
+    std::unique_lock slot(device.hardware().stagingSlots, std::try_to_lock);
+    if (!slot && std::this_thread::get_id() != owner) return;
+    if (!slot) slot.lock();
     Stager stager(context, device, chunkBytes);
     for (uint64_t index = next++; index < pieces.count(); index = next++) {
       stager.move({pieces[index], transfer.isUpload, transfer::Side::Buffer});

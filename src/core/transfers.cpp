@@ -16,7 +16,9 @@ constexpr uint64_t kMaxQueuedBounceBytes = 64 * kMiB;
 std::unique_ptr<Operation> makeLaunch(Context& context, Device& device, const transfer::Plan& plan, const transfer::Extent& extent) {
   // Each row costs about as much as a line.
   const bool isBrief = (extent.rowBytes + transfer::kLineBytes) * extent.rows * extent.slices <= 2 * kSmallBytes;
-  return makeOperation(Operation::placeOn(device, isBrief), [launch = context.internalKernels(device).prepare(device, plan)](backend::Stream& stream) mutable { launch.issue(stream); });
+  return makeOperation(Operation::placeOn(device, isBrief), [launches = context.internalKernels(device).prepare(device, plan)](backend::Stream& stream) mutable {
+    for (KernelLaunch& launch : launches) launch.issue(stream);
+  });
 }
 
 /// Passes a small transfer through one pinned block, so that it can stay in its queue's stream.
@@ -51,11 +53,6 @@ class Bounce final : public Operation {
   std::unique_ptr<Operation> devicePart_;
 };
 
-std::unique_ptr<Operation> makeDirectCopy(Context& context, Device& device, const HostTransfer& transfer) {
-  return makeCopy(context, device, transfer.copy, transfer.isUpload ? transfer.deviceSide : Side::Buffer,
-                  transfer.isUpload ? Side::Buffer : transfer.deviceSide);
-}
-
 }  // namespace
 
 HostTransfer HostTransfer::via(const transfer::Surface& surface) const {
@@ -79,6 +76,11 @@ std::unique_ptr<Operation> makeCopy(Context& context, Device& device, const tran
 std::unique_ptr<Operation> makeFill(Context& context, Device& device, const transfer::Surface& destination,
                                     const transfer::Extent& extent, Side side, std::span<const std::byte> pattern) {
   return makeLaunch(context, device, planFill(destination, extent, side, pattern, device.capabilities()), extent);
+}
+
+std::unique_ptr<Operation> makeDirectCopy(Context& context, Device& device, const HostTransfer& transfer) {
+  return makeCopy(context, device, transfer.copy, transfer.isUpload ? transfer.deviceSide : Side::Buffer,
+                  transfer.isUpload ? Side::Buffer : transfer.deviceSide);
 }
 
 std::unique_ptr<Operation> makePinnedTransfer(Context& context, Device& device, const HostTransfer& transfer) {

@@ -26,7 +26,9 @@ std::unique_ptr<Operation> makeFill(Context& context, Device& device, const tran
 
 std::unique_ptr<Operation> makeHostTransfer(Context& context, Device& device, const HostTransfer& transfer);
 
-/// For a transfer whose host side is pinned, and given as the device addresses it.
+/// These two take a transfer whose host side the device can reach, given as the device addresses it. The first always
+/// uses a kernel; the second uses a copy engine where it can.
+std::unique_ptr<Operation> makeDirectCopy(Context& context, Device& device, const HostTransfer& transfer);
 std::unique_ptr<Operation> makePinnedTransfer(Context& context, Device& device, const HostTransfer& transfer);
 
 /// Runs an operation to its end, outside any queue.

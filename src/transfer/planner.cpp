@@ -19,22 +19,20 @@ uint64_t addressBits(const Surface& surface, const Extent& extent) {
   return surface.start | (extent.rows > 1 ? surface.rowPitch : 0) | (extent.slices > 1 ? surface.slicePitch : 0);
 }
 
-/// Lines written around the cache cost less once a transfer would push its own data out.
-bool outgrowsCache(uint64_t touchedBytes, const backend::Capabilities& device) {
+/// Lines written past the cache cost less once a transfer would push its own data out. As much as will stay there
+/// still goes through it: the two paths then work side by side, and the next kernel finds some of its input near.
+unsigned cachedItems(uint64_t touchedBytes, const backend::Capabilities& device) {
   // A virtual machine may report the cache of a whole socket while it has a few of its cores.
-  return touchedBytes > std::min<uint64_t>(device.cacheBytes, std::max(8U, device.computeUnits) * 3 * kMiB);
+  const uint64_t room = std::min<uint64_t>(device.cacheBytes, std::max(8U, device.computeUnits) * 4 * kMiB) / 2;
+  return std::min<uint64_t>(kCachePeriod, kCachePeriod * room / touchedBytes);
 }
 
-Plan plan(InternalKernel path, const Copy& copy, uint64_t touchedBytes, const backend::Capabilities& device) {
-  Plan plan{};
-  plan.kernel = withAlignment(path, addressBits(copy.destination, copy.extent) | addressBits(copy.source, copy.extent) | copy.extent.rowBytes);
-  const auto [to, from, extent] = collapse(copy);
-  plan.destination = to.start;
-  plan.source = from.start;
-
+Plan::Launch planLaunch(const Copy& piece, unsigned alignment, unsigned cached, const backend::Capabilities& device) {
+  const auto& [to, from, extent] = piece;
+  Plan::Launch plan{to.start, from.start, {}, 0, 1};
   Walk& walk = plan.walk;
   walk.rows = extent.rows;
-  walk.rowBytes = extent.rowBytes;
+  walk.rowBytes = static_cast<int>(extent.rowBytes);
   walk.destinationRowPitch = to.rowPitch;
   walk.destinationSlicePitch = to.slicePitch;
   walk.sourceRowPitch = from.rowPitch;
@@ -42,20 +40,30 @@ Plan plan(InternalKernel path, const Copy& copy, uint64_t touchedBytes, const ba
   if (device.coalescesAccesses) {
     // A row that starts inside a chunk may end in one more.
     const bool rowsStartAlike = (to.rowPitch | to.slicePitch) % kCoalescedChunkBytes == 0;
-    const uint64_t lead = rowsStartAlike ? to.start % kCoalescedChunkBytes : kCoalescedChunkBytes - alignmentOf(plan.kernel);
+    const uint64_t lead = rowsStartAlike ? to.start % kCoalescedChunkBytes : kCoalescedChunkBytes - alignment;
     walk.chunksPerRow = divideUp(lead + extent.rowBytes, kCoalescedChunkBytes);
     walk.chunksPerItem = kCoalescedChunksPerItem;
+    walk.hasRaggedRows = (addressBits(to, extent) | extent.rowBytes) % kSectorBytes != 0 && !getenv("K_NOPF") ? 1 : 0;
     plan.groupSize = kCoalescedGroupSize;
   } else {
     walk.chunksPerRow = divideUp(extent.rowBytes, kSpanChunkBytes);
     walk.chunksPerItem = divideUp(kSpanChunkBytes, std::max<uint64_t>(extent.rowBytes, kLineBytes));
-    walk.bypassesCache = outgrowsCache(touchedBytes, device) ? 1 : 0;
-    plan.groupSize = 1;
+    walk.cachedItems = cached;
   }
   walk.chunks = walk.chunksPerRow * extent.rows * extent.slices;
-  walk.chunksPerRowInverse = UINT64_MAX / walk.chunksPerRow;
-  walk.rowsInverse = UINT64_MAX / walk.rows;
+  walk.chunksPerRowInverse = UINT32_MAX / walk.chunksPerRow;
+  walk.rowsInverse = UINT32_MAX / walk.rows;
   plan.groups = divideUp(walk.chunks, plan.groupSize * walk.chunksPerItem);
+  return plan;
+}
+
+Plan plan(InternalKernel path, const Copy& copy, uint64_t touchedBytes, const backend::Capabilities& device) {
+  const uint64_t multiple = addressBits(copy.destination, copy.extent) | addressBits(copy.source, copy.extent) | copy.extent.rowBytes;
+  Plan plan{withAlignment(path, multiple), std::nullopt, {}};
+  const Pieces pieces(copy, kMaxWalkBytes);
+  for (uint64_t index = 0; index < pieces.count(); ++index) {
+    plan.launches.push_back(planLaunch(pieces[index], alignmentOf(plan.kernel), cachedItems(touchedBytes, device), device));
+  }
   return plan;
 }
 
@@ -69,7 +77,7 @@ Plan planFill(const Surface& destination, const Extent& extent, Side side, std::
               const backend::Capabilities& device) {
   const auto path = side == Side::Image ? InternalKernel::FillImageUnaligned : InternalKernel::FillBufferUnaligned;
   Plan fill = plan(path, {destination, destination, extent}, extent.bytes(), device);
-  fill.walk.sourceRowPitch = fill.walk.sourceSlicePitch = 0;
+  for (Plan::Launch& launch : fill.launches) launch.walk.sourceRowPitch = launch.walk.sourceSlicePitch = 0;
   Pattern& repeated = fill.pattern.emplace();
   const uint64_t mask = pattern.size() - 1;
   for (size_t index = 0; index < sizeof repeated.bytes; ++index) {

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "backend/capabilities.hpp"
 #include "kernels/internal/transfer.h"
@@ -15,13 +16,17 @@ namespace cruller::transfer {
 enum class Side : uint8_t { Buffer, Image };
 
 struct Plan {
+  struct Launch {
+    uint64_t destination;
+    uint64_t source;
+    Walk walk;
+    size_t groups;
+    size_t groupSize;
+  };
+
   InternalKernel kernel;
-  uint64_t destination;
-  uint64_t source;
   std::optional<Pattern> pattern;  ///< In place of the source.
-  Walk walk;
-  size_t groups;
-  size_t groupSize;
+  std::vector<Launch> launches;
 };
 
 Plan planCopy(const Copy& copy, Side destination, Side source, const backend::Capabilities& device);

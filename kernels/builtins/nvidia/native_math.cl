@@ -1,4 +1,4 @@
-#include "../builtins.h"
+#include "../elementary.h"
 
 PURE float approximate_exp2(float x) INTRINSIC("nvvm.ex2.approx.ftz.f32");
 PURE float approximate_log2(float x) INTRINSIC("nvvm.lg2.approx.ftz.f");
@@ -27,6 +27,13 @@ BUILTIN float native_divide(float x, float y) { return approximate_divide(x, y);
 // The hardware is within the error that OpenCL allows these.
 BUILTIN float exp2(float x) { return subnormal_exp2(x); }
 BUILTIN float rsqrt(float x) { return subnormal_rsqrt(x); }
+
+// The power of two stays a normal number; what is left over goes into the hardware's argument.
+BUILTIN float exp(float x) {
+  const float rounded = __builtin_elementwise_min(__builtin_elementwise_max(x * M_LOG2E_F, -126.0f), 127.0f) + (ROUNDER_F + 127);
+  const float rest = FUSED(x, 0x1.4ae0cp-26f, FUSED(x, M_LOG2E_F, (ROUNDER_F + 127) - rounded));
+  return approximate_exp2(rest) * as_float(as_uint(rounded) << 23);
+}
 
 // Unless the program asks for correct rounding.
 BUILTIN float __cruller_inexact_sqrt(float x) { return subnormal_sqrt(x); }

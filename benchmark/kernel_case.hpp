@@ -1,0 +1,45 @@
+#pragma once
+// A kernel launch described as data.
+
+#include <variant>
+
+#include "benchmark/case.hpp"
+#include "support/numeric.hpp"
+
+namespace cruller::bench {
+
+enum class Element : uint8_t { Byte, Word, Float };
+
+/// A buffer or image. Floats start between 0 and 1, and words below `bound` if that is set.
+struct Data {
+  enum class Role : uint8_t { Input, Output, Both };
+
+  Role role;
+  Element element;
+  size_t count;
+  uint32_t bound = 0;
+  /// Set for an image: RGBA bytes in 2D, and single floats in 3D.
+  Size3 imageSize{};
+};
+
+using KernelArgument = std::variant<Data, cl::LocalSpaceArg, int, float>;
+
+struct KernelCase {
+  std::string name;
+  cl::NDRange global;
+  cl::NDRange local;
+  std::vector<KernelArgument> arguments;
+  /// Floats may differ from the reference by this share of the largest of them, and integers by this much.
+  double tolerance = 1e-4;
+  /// The share of the results that may differ by more, where rounding decides a branch.
+  double strays = 0;
+};
+
+/// Launches on every target are checked against one reference: the same kernel, built with -cl-opt-disable, on the
+/// first target to ask.
+Case makeKernelCase(const KernelCase& launch, std::string_view source, const std::string& options = "");
+
+/// The source that the kernel and build suites share.
+std::string_view applicationKernels();
+
+}  // namespace cruller::bench
