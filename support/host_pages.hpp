@@ -1,10 +1,12 @@
 #pragma once
 
-#include <cstddef>
+#include "support/numeric.hpp"
 
 namespace cruller {
 
-/// Host memory aligned for any OpenCL type, on huge pages when it is large. Null when there is none to be had.
+inline constexpr size_t kHugePageBytes = 2 * kMiB;
+
+/// Host memory aligned for any OpenCL type, and to a huge page if it fills one. Null when there is none to be had.
 void* allocateHostPages(size_t bytes);
 void freeHostPages(void* memory, size_t bytes);
 

@@ -19,6 +19,11 @@
 namespace cruller::backend::cpu {
 namespace {
 
+constexpr size_t kStaggerStep = (8 * kKiB) + 512;
+constexpr size_t kStaggers = 8;
+
+size_t withStagger(size_t bytes) { return bytes < kHugePageBytes ? bytes : bytes + (kStaggerStep * kStaggers); }
+
 /// Sorts sizes into a few classes, so that a kernel is compiled only a few times whatever it is launched with.
 TileShape shapeFor(const compiler::KernelInfo& kernel, const Size3& globalSize, const Size3& localSize) {
   TileShape shape;
@@ -122,9 +127,17 @@ CpuDevice::CpuDevice() {
   capabilities_.isPartitionable = true;
 }
 
-Address CpuDevice::allocate(size_t bytes) { return std::bit_cast<Address>(allocateHostPages(bytes)); }
+/// On huge pages, equal indices of different buffers would all fall in the same cache sets. So each starts a little
+/// further in than the one before.
+Address CpuDevice::allocate(size_t bytes) {
+  const auto start = std::bit_cast<Address>(allocateHostPages(withStagger(bytes)));
+  return start == 0 || bytes < kHugePageBytes ? start : start + (kStaggerStep * (allocations_++ % kStaggers));
+}
 
-void CpuDevice::free(Address address, size_t bytes) noexcept { freeHostPages(std::bit_cast<void*>(address), bytes); }
+void CpuDevice::free(Address address, size_t bytes) noexcept {
+  if (bytes >= kHugePageBytes) address -= address % kHugePageBytes;
+  freeHostPages(std::bit_cast<void*>(address), withStagger(bytes));
+}
 
 PinnedMemory CpuDevice::allocatePinned(size_t bytes) {
   void* pages = allocateHostPages(bytes);

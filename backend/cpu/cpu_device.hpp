@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "backend/device.hpp"
 
 namespace cruller::backend::cpu {
@@ -33,6 +35,9 @@ class CpuDevice : public Device {
 
  protected:
   Capabilities capabilities_;
+
+ private:
+  std::atomic<size_t> allocations_ = 0;
 };
 
 }  // namespace cruller::backend::cpu

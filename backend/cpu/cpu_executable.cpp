@@ -72,6 +72,7 @@ class CpuExecutable::Tiling {
     }
     tiles_ = volume(counts_);
     threads_ = std::min<uint64_t>(threads_, tiles_);
+    if (threads_ > 1) shares_ = std::vector<Share>(threads_);
   }
 
   [[nodiscard]] unsigned threads() const { return threads_; }
@@ -88,19 +89,32 @@ class CpuExecutable::Tiling {
     if (threads_ == 1) {
       runTiles(0, tiles_, tile, memory);
     } else {
-      // Batches shrink as the work runs out, so threads stream through memory early on and finish together.
-      for (uint64_t seen = 0; seen < tiles_;) {
-        const uint64_t batch = std::max<uint64_t>(1, (tiles_ - seen) / (uint64_t{threads_} * 4));
-        if (next_.compare_exchange_weak(seen, seen + batch, std::memory_order_relaxed)) {
-          runTiles(seen, batch, tile, memory);
-          seen = next_.load(std::memory_order_relaxed);
-        }
-      }
+      // Starting from its own share, a processor meets the same data in launch after launch.
+      const unsigned own = sched_getcpu();
+      for (unsigned turn = 0; turn < threads_; ++turn) runShare((own + turn) % threads_, tile, memory);
     }
     drainStreamingStores();
   }
 
  private:
+  struct alignas(64) Share {
+    std::atomic<uint64_t> taken = 0;
+  };
+
+  /// Batches shrink as a share runs out, so threads stream through memory early on and still finish together.
+  void runShare(uint64_t index, Tile& tile, std::byte* memory) {
+    const auto startOf = [&](uint64_t share) { return (tiles_ / threads_ * share) + std::min(share, tiles_ % threads_); };
+    const uint64_t size = startOf(index + 1) - startOf(index);
+    std::atomic<uint64_t>& taken = shares_[index].taken;
+    for (uint64_t seen = taken.load(std::memory_order_relaxed); seen < size;) {
+      const uint64_t batch = std::max<uint64_t>(1, (size - seen) / 6);
+      if (taken.compare_exchange_weak(seen, seen + batch, std::memory_order_relaxed)) {
+        runTiles(startOf(index) + seen, batch, tile, memory);
+        seen = taken.load(std::memory_order_relaxed);
+      }
+    }
+  }
+
   /// Cuts the outer dimensions first, which keeps rows long.
   void cutFreely() {
     extent_ = range_;
@@ -143,7 +157,7 @@ class CpuExecutable::Tiling {
   Size3 counts_{};
   uint64_t tiles_ = 0;
   unsigned threads_ = 1;
-  alignas(64) std::atomic<uint64_t> next_ = 0;
+  std::vector<Share> shares_;
 };
 
 bool CpuExecutable::isBrief(uint64_t workItems) const {

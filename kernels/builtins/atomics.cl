@@ -3,20 +3,20 @@
 
 #define RELAXED __ATOMIC_RELAXED
 
-// OpenCL 1.x: atomic_add and atom_add.
+// OpenCL 1.x: atomic_add and atom_add. Volatile is cast away, since LLVM infers no address space through it.
 
 #define LEGACY_UPDATE(prefix, T, name) \
-  BUILTIN T prefix##name(volatile T* object, T operand) { return __atomic_fetch_##name(object, operand, RELAXED); }
+  BUILTIN T prefix##name(volatile T* object, T operand) { return __atomic_fetch_##name((T*)object, operand, RELAXED); }
 
 #define LEGACY_ATOMICS(prefix, T)                                                                             \
   LEGACY_UPDATE(prefix, T, add) LEGACY_UPDATE(prefix, T, sub) LEGACY_UPDATE(prefix, T, min)                   \
   LEGACY_UPDATE(prefix, T, max) LEGACY_UPDATE(prefix, T, and) LEGACY_UPDATE(prefix, T, or)                    \
   LEGACY_UPDATE(prefix, T, xor)                                                                               \
-  BUILTIN T prefix##inc(volatile T* object) { return __atomic_fetch_add(object, 1, RELAXED); }                \
-  BUILTIN T prefix##dec(volatile T* object) { return __atomic_fetch_sub(object, 1, RELAXED); }                \
-  BUILTIN T prefix##xchg(volatile T* object, T value) { return __atomic_exchange_n(object, value, RELAXED); } \
+  BUILTIN T prefix##inc(volatile T* object) { return __atomic_fetch_add((T*)object, 1, RELAXED); }                \
+  BUILTIN T prefix##dec(volatile T* object) { return __atomic_fetch_sub((T*)object, 1, RELAXED); }                \
+  BUILTIN T prefix##xchg(volatile T* object, T value) { return __atomic_exchange_n((T*)object, value, RELAXED); } \
   BUILTIN T prefix##cmpxchg(volatile T* object, T expected, T value) {                                        \
-    __atomic_compare_exchange_n(object, &expected, value, false, RELAXED, RELAXED);                           \
+    __atomic_compare_exchange_n((T*)object, &expected, value, false, RELAXED, RELAXED);                           \
     return expected;                                                                                          \
   }
 #define ATOM_ATOMICS(T) LEGACY_ATOMICS(atom_, T)

@@ -49,8 +49,8 @@ BUILTIN int sub_group_ballot_bit_extract(uint4 ballot, uint index) { return ball
 BUILTIN uint sub_group_ballot_bit_count(uint4 ballot) { return popcount(mask(ballot.x).x); }
 BUILTIN uint sub_group_ballot_inclusive_scan(uint4 ballot) { return popcount(ballot.x & lanes_up_to()); }
 BUILTIN uint sub_group_ballot_exclusive_scan(uint4 ballot) { return popcount(ballot.x & lanes_below()); }
-BUILTIN uint sub_group_ballot_find_lsb(uint4 ballot) { return ctz(mask(ballot.x).x); }
-BUILTIN uint sub_group_ballot_find_msb(uint4 ballot) { return 31 - clz(mask(ballot.x).x); }
+BUILTIN uint sub_group_ballot_find_lsb(uint4 ballot) { return ctz(ballot.x); }
+BUILTIN uint sub_group_ballot_find_msb(uint4 ballot) { return 31 - clz(ballot.x & UINT_MAX >> (32 - get_max_sub_group_size())); }
 
 // Moving values between lanes, 32 bits at a time.
 

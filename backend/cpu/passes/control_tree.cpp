@@ -195,7 +195,7 @@ void ControlTree::index(const Sequence& sequence) {
       if (step.kind == Step::Kind::Fork) {
         controllers_[part.first] = &step;
       } else {
-        loopBodies_.push_back(&part);
+        loops_.push_back(&step);
       }
       index(part);
     }

@@ -52,7 +52,7 @@ class ControlTree {
   }
   /// The fork or loop whose conditions choose among the incoming values of this block's phis, if any.
   [[nodiscard]] const Step* controllerOf(const llvm::BasicBlock* block) const { return controllers_.lookup(block); }
-  [[nodiscard]] llvm::ArrayRef<const Sequence*> loopBodies() const { return loopBodies_; }
+  [[nodiscard]] llvm::ArrayRef<const Step*> loops() const { return loops_; }
 
  private:
   class Parser;
@@ -62,7 +62,7 @@ class ControlTree {
   std::vector<llvm::BasicBlock*> blocks_;
   llvm::DenseMap<const llvm::BasicBlock*, unsigned> positions_;
   llvm::DenseMap<const llvm::BasicBlock*, const Step*> controllers_;
-  std::vector<const Sequence*> loopBodies_;
+  std::vector<const Step*> loops_;
 };
 
 }  // namespace cruller::backend::cpu

@@ -15,6 +15,8 @@ using namespace llvm;
 namespace {
 
 constexpr double kTrips = 16;
+constexpr double kDivergencePenalty = 2;
+constexpr double kUnpredictableBranch = 2;
 constexpr double kSimple = 0.33;
 // A lone work-item mostly waits for its previous result; lanes and vectors overlap theirs.
 constexpr double kDependentFloat = 1.5;
@@ -30,12 +32,14 @@ bool isFree(const Instruction& instruction) {
   return isa<PHINode, GetElementPtrInst, BitCastInst, ExtractElementInst, InsertElementInst, ExtractValueInst, FreezeInst>(instruction);
 }
 
-SmallVector<unsigned> loopDepths(const ControlTree& tree) {
-  SmallVector<unsigned> depths(tree.blocks().size());
-  for (const Sequence* body : tree.loopBodies()) {
-    for (unsigned block = body->begin; block < body->end; ++block) ++depths[block];
+/// How often each block runs. In a divergent loop the lanes that are done wait for the slowest.
+SmallVector<double> blockWeights(const ControlTree& tree, const Shapes& shapes, double divergencePenalty) {
+  SmallVector<double> weights(tree.blocks().size(), 1);
+  for (const Step* loop : tree.loops()) {
+    const double trips = kTrips * (shapes.diverges(*loop) ? divergencePenalty : 1);
+    for (unsigned block = loop->parts[0].begin; block < loop->parts[0].end; ++block) weights[block] *= trips;
   }
-  return depths;
+  return weights;
 }
 
 double accessCost(const Instruction& access, Shape address, unsigned lanes, double registers) {
@@ -57,6 +61,8 @@ double scalarCost(Function& function, const HostTarget& target) {
   double cost = 0;
   for (const BasicBlock& block : function) {
     const double weight = std::pow(kTrips, loops.getLoopDepth(&block));
+    const Loop* loop = loops.getLoopFor(&block);
+    if (succ_size(&block) > 1 && (loop == nullptr || !loop->isLoopLatch(&block))) cost += weight * kUnpredictableBranch;
     for (const Instruction& instruction : block) {
       if (isFree(instruction)) continue;
       const bool isArithmetic = instruction.getType()->isFPOrFPVectorTy() && !isa<LoadInst, ShuffleVectorInst>(instruction);
@@ -69,8 +75,7 @@ double scalarCost(Function& function, const HostTarget& target) {
 
 double vectorCost(const ControlTree& tree, const Shapes& shapes, unsigned lanes, const HostTarget& target) {
   double cost = 0;
-  for (const auto [block, depth] : zip(tree.blocks(), loopDepths(tree))) {
-    const double weight = std::pow(kTrips, depth);
+  for (const auto [block, weight] : zip(tree.blocks(), blockWeights(tree, shapes, kDivergencePenalty))) {
     for (const Instruction& instruction : *block) {
       if (isFree(instruction)) continue;
       const double registers = std::ceil(bytesOf(instruction) * lanes / target.vectorBytes);
@@ -98,11 +103,12 @@ unsigned registerPressure(const ControlTree& tree, const Shapes& shapes) {
   blockStarts.push_back(positions.size());
 
   // Values that merely pass through the deepest loops can wait on the stack.
-  const SmallVector<unsigned> depths = loopDepths(tree);
-  const unsigned deepest = *max_element(depths);
+  const SmallVector<double> weights = blockWeights(tree, shapes, 1);
+  const double heaviest = *max_element(weights);
   SmallVector<std::pair<unsigned, unsigned>> hotRanges;
-  for (const Sequence* body : tree.loopBodies()) {
-    if (depths[body->begin] == deepest) hotRanges.emplace_back(blockStarts[body->begin], blockStarts[body->end]);
+  for (const Step* loop : tree.loops()) {
+    const Sequence& body = loop->parts[0];
+    if (weights[body.begin] == heaviest) hotRanges.emplace_back(blockStarts[body.begin], blockStarts[body.end]);
   }
   if (hotRanges.empty()) hotRanges.emplace_back(0, positions.size());
 

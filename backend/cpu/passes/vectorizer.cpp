@@ -121,9 +121,10 @@ Plan choosePlan(Function& function, const VectorizerOptions& options) {
     const double cost = vectorCost(tree, shapes, lanes, target) * (axis == 0 ? 1 : 1.5);
     if (cost >= best.cost) continue;
 
-    // Several vectors at once hide each other's latency and share the uniform work, while they fit in registers.
+    // Several vectors at once hide each other's latency and share the uniform work. That is worth some spills.
+    const uint64_t roomForValues = uint64_t{target.vectorBytes} * target.vectorRegisters * 7 / 4;
     const uint64_t pressure = std::max<uint64_t>(registerPressure(tree, shapes), sizeof(float));
-    while (lanes < std::min(maxLanes, 4 * native) && pressure * lanes * 2 <= uint64_t{target.vectorBytes} * target.vectorRegisters &&
+    while (lanes < std::min(maxLanes, 4 * native) && pressure * lanes * 2 <= roomForValues &&
            function.getInstructionCount() * (2 * lanes / native) <= kMaxInterleavedInstructions &&
            privateBytes(function) * lanes * 2 <= 16 * kKiB) {
       lanes *= 2;

@@ -62,6 +62,8 @@ class WideBuilder : public llvm::IRBuilder<> {
   llvm::Value* all(llvm::Value* mask) { return CreateICmpEQ(bitsOf(mask), getInt(llvm::APInt::getAllOnes(options.width))); }
   llvm::Value* firstActiveLane(const Mask& mask);
   llvm::BasicBlock* newBlock();
+  /// Room on the stack for a scalar for each lane.
+  llvm::AllocaInst* laneArray(llvm::Type* scalar);
 
   /// Branches on `condition`, and merges what the two callbacks emit.
   Parts choose(llvm::Value* condition, llvm::function_ref<Parts()> usual, llvm::function_ref<Parts()> rare);
@@ -75,7 +77,6 @@ class WideBuilder : public llvm::IRBuilder<> {
  private:
   void flatten(llvm::Value* value, Parts& scalars);
   llvm::Value* assemble(llvm::Type* type, llvm::function_ref<llvm::Value*(llvm::Type*)> nextScalar);
-  llvm::AllocaInst* laneArray(llvm::Type* scalar);
 
   llvm::Function& function_;
   llvm::BasicBlock* originalEntry_;

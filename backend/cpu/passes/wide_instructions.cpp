@@ -83,6 +83,7 @@ class InstructionWidener {
     if (auto* update = dyn_cast<AtomicRMWInst>(&original_)) return widenAtomic(builder_, *update, mask_);
     if (auto* call = dyn_cast<CallInst>(&original_)) return widenCall(*call);
     if (isa<BitCastInst>(original_)) return widenBitCast();
+    if (Value* narrow = computeNarrowly()) return {narrow};
     if (auto* extract = dyn_cast<ExtractValueInst>(&original_)) {
       const Parts whole = builder_.parts(operand(0));
       return Parts(ArrayRef(whole).slice(firstPart(extract->getIndices()), WideBuilder::scalarsOf(extract->getType()).size()));
@@ -113,6 +114,18 @@ class InstructionWidener {
       return widenEachPart(original_.operands(), [&](ArrayRef<Value*> operands, Type* type) { return widenOperation(operands, type); });
     }
     return builder_.replicate(original_, mask_);
+  }
+
+  /// Ids are 64-bit values that nearly always fit in 32, and that halves the cost of comparing and converting them.
+  Value* computeNarrowly() {
+    const auto fits = [&](const Value* value) {
+      return value->getType()->isIntegerTy(64) && computeKnownBits(value, original_.getDataLayout()).countMaxActiveBits() < 32;
+    };
+    if (!isa<ICmpInst, SIToFPInst, UIToFPInst>(original_) || !all_of(original_.operands(), fits)) return nullptr;
+    if (const auto* comparison = dyn_cast<ICmpInst>(&original_)) {
+      return builder_.CreateICmp(comparison->getPredicate(), builder_.low(operand(0)), builder_.low(operand(1)));
+    }
+    return builder_.CreateSIToFP(builder_.low(operand(0)), builder_.wide(original_.getType()));
   }
 
   size_t firstPart(ArrayRef<unsigned> indices) {

@@ -185,10 +185,13 @@ class AccessWidener {
     Value* offsets = builder_.low(pointer_);
     Value* safe = builder_.splat(builder_.CreateExtractElement(offsets, builder_.firstActiveLane(mask_)));
     if (!mask_.isFull()) offsets = builder_.CreateSelect(mask_.lanes, offsets, safe);
+    // Loading an offset from the stack is cheaper than extracting it; volatile keeps LLVM from undoing that.
+    AllocaInst* spill = builder_.laneArray(builder_.getInt32Ty());
+    builder_.CreateStore(offsets, spill, /*isVolatile=*/true);
     SmallVector<Value*> values;
     for (unsigned lane = 0; lane < width_; ++lane) {
       values.push_back(plainLoad(FixedVectorType::get(element_, count_),
-                                 builder_.CreatePtrAdd(root_, builder_.CreateExtractElement(offsets, lane))));
+                                 builder_.CreatePtrAdd(root_, builder_.CreateLoad(builder_.getInt32Ty(), builder_.CreateConstGEP1_64(builder_.getInt32Ty(), spill, lane), true))));
     }
     Value* whole = concatenateVectors(builder_, values);
     Parts parts;
