@@ -6,10 +6,12 @@ add_executable(driver_tests ${sources})
 target_link_libraries(driver_tests PRIVATE benchmarks GTest::gmock)
 target_compile_options(driver_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 add_dependencies(driver_tests driver)
+embed_files(driver_tests binaryVersion1 ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/program_binary_v1.bin)
 
 # The parts behind the API, called directly.
 file(GLOB sources CONFIGURE_DEPENDS internal/*.cpp)
-add_executable(internal_tests ${sources})
+add_executable(internal_tests ${sources} ${PROJECT_SOURCE_DIR}/src/core/features.cpp)
+target_compile_definitions(internal_tests PRIVATE CLANG="${CLANG}" KERNELS="${PROJECT_SOURCE_DIR}/kernels")
 target_link_libraries(internal_tests PRIVATE transfer backend llvm GTest::gmock GTest::gtest_main)
 target_compile_options(internal_tests PRIVATE -O1)
 

@@ -102,6 +102,7 @@ Function* Importer::declare(Function& source) {
   if (!source.isDeclaration()) {
     // The prefix keeps a user's function from standing in for the builtin of the same name.
     Function* copy = Function::Create(type, GlobalValue::InternalLinkage, "defined." + source.getName(), destination_);
+    if (source.hasFnAttribute(Attribute::Cold)) copy->addFnAttr(Attribute::Cold);
     undefined_.emplace_back(&source, copy);
     return copy;
   }

@@ -10,18 +10,18 @@ namespace cruller::compiler {
 
 using namespace llvm;
 
-void inlineCalls(Function& function, function_ref<bool(Function&)> define) {
+void inlineCalls(Function& function, function_ref<bool(Function&)> admit) {
   // Last call first: inlining splits the block at the call, and that way each instruction is moved only once.
   const SmallVector<CallInst*> calls = collect<CallInst>(function);
   SmallVector<WeakVH> pending(calls.begin(), calls.end());
-  DenseMap<Function*, unsigned> sizes;  // Zero for those that have no body.
+  DenseMap<Function*, unsigned> sizes;  // Zero for those that stay calls.
   uint64_t total = function.getInstructionCount();
   while (!pending.empty()) {
     auto* call = dyn_cast_or_null<CallInst>(pending.pop_back_val());
     auto* callee = call != nullptr ? dyn_cast<Function>(call->getCalledOperand()) : nullptr;
     if (callee == nullptr) continue;
     const auto [size, isNew] = sizes.try_emplace(callee);
-    if (isNew && (!callee->isDeclaration() || define(*callee))) size->second = callee->getInstructionCount();
+    if (isNew && admit(*callee)) size->second = callee->getInstructionCount();
     if (size->second == 0) continue;
     total += size->second;
     if (total > kMaxKernelInstructions) {

@@ -6,8 +6,8 @@ namespace cruller::compiler {
 
 inline constexpr unsigned kMaxKernelInstructions = 4'000'000;
 
-/// Inlines every call in `function` that has a body, and the calls that this brings in. `define` is asked for the
-/// body of each declaration, and returns whether it supplied one. Throws CompileError past kMaxKernelInstructions.
-void inlineCalls(llvm::Function& function, llvm::function_ref<bool(llvm::Function&)> define);
+/// Inlines the calls in `function`, and the calls that this brings in. `admit` is asked once about each callee; it
+/// may supply a body, and returns whether to inline it. Throws CompileError past kMaxKernelInstructions.
+void inlineCalls(llvm::Function& function, llvm::function_ref<bool(llvm::Function&)> admit);
 
 }  // namespace cruller::compiler

@@ -103,11 +103,8 @@ void runPasses(llvm::Function& function, llvm::TargetMachine* machine, llvm::Str
   passes.run(function, functions);
 }
 
-void keepOnly(llvm::Function& entry) {
+void removeUnused(llvm::Function& entry) {
   llvm::Module& module = *entry.getParent();
-  for (llvm::Function& function : module) {
-    if (&function != &entry && !function.isDeclaration()) function.deleteBody();
-  }
   for (bool erased = true; erased;) {
     erased = false;
     for (llvm::GlobalObject& object : llvm::make_early_inc_range(module.global_objects())) {

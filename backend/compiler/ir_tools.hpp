@@ -72,8 +72,8 @@ llvm::LoadInst* loadInvariant(llvm::IRBuilder<>& builder, llvm::Type* type, llvm
 /// the address space that they came from, on any target.
 void runPasses(llvm::Function& function, llvm::TargetMachine* machine, llvm::StringRef pipeline);
 
-/// Drops every function but `entry`, and the data that only they used.
-void keepOnly(llvm::Function& entry);
+/// Drops the functions and data that `entry` does not reach.
+void removeUnused(llvm::Function& entry);
 
 /// Throws CompileError if a pass has left the function malformed, which code generation would not survive.
 void checkValid(const llvm::Function& function);

@@ -1,5 +1,6 @@
 #include "backend/compiler/kernel_lowering.hpp"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ReplaceConstant.h>
@@ -220,7 +221,7 @@ void KernelLowering::lowerFacts(Function& entry) {
 
 void KernelLowering::flatten(Function& entry) {
   // The user's functions come first, so that builtins are inlined with their constant arguments known.
-  inlineCalls(entry, [](Function& /*declaration*/) { return false; });
+  inlineCalls(entry, [](Function& callee) { return !callee.isDeclaration(); });
   placeVariables(entry);
   runPasses(entry, &machine_, "mem2reg");
   readStructsInPlace(entry, *block_);
@@ -230,9 +231,22 @@ void KernelLowering::flatten(Function& entry) {
 
   BuiltinLinker builtins(module_, builtinSet_);
   builtins.useRelaxedForms(entry);
-  inlineCalls(entry, [&](Function& declaration) { return builtins.define(declaration); });
+  SmallSetVector<Function*, 4> rarePaths;
+  const auto admit = [&](Function& callee) {
+    if (callee.isDeclaration()) return builtins.define(callee);
+    if (callee.hasFnAttribute(Attribute::Cold)) rarePaths.insert(&callee);
+    return !rarePaths.contains(&callee);
+  };
+  inlineCalls(entry, admit);
+  for (size_t next = 0; next < rarePaths.size(); ++next) {
+    Function& rare = *rarePaths[next];
+    inlineCalls(rare, admit);
+    runPasses(rare, &machine_, "sroa<modify-cfg>,early-cse,simplifycfg");
+    markPure(rare);
+    rare.removeFnAttr(Attribute::Speculatable);
+  }
   lowerFacts(entry);
-  keepOnly(entry);
+  removeUnused(entry);
   for (Function& function : module_) {
     // Clang marks everything in OpenCL C as convergent.
     if (function.isDeclaration() && !function.isIntrinsic() && function.doesNotAccessMemory()) markPure(function);

@@ -10,7 +10,7 @@
 namespace cruller::compiler {
 
 /// The steps from a Module to one flat function that every back end shares. Afterwards that function holds the code
-/// of one work-item, and calls only intrinsics and the back end's own primitives.
+/// of one work-item, and calls only intrinsics, the back end's own primitives and the builtins' rare paths.
 class KernelLowering {
  public:
   /// `builtinSet` names the back end's folder in kernels/builtins.

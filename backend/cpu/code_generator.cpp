@@ -106,6 +106,7 @@ GeneratedCode generateCode(const compiler::Module& program, const compiler::Kern
             "sroa<modify-cfg>,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),adce,simplifycfg");
   removeTraps(entry);
   forgetAlignment(entry);
+  compiler::removeUnused(entry);
   code.object = compiler::emitCode(lowering.module(), *machine, false);
   return code;
 }

@@ -194,10 +194,10 @@ Ptx generatePtx(const compiler::Module& program, const compiler::KernelInfo& ker
   reports.addAtStart();
   narrowAtomicScopes(entry);
   compiler::checkValid(entry);
-  compiler::keepOnly(entry);
-  // LLVM tells copies apart with a dot, which PTX does not allow in a name.
-  for (const auto [index, data] : enumerate(lowering.module().globals())) {
-    if (data.hasInitializer()) data.setName(format("data{}_", index));
+  compiler::removeUnused(entry);
+  // PTX does not allow the dots in LLVM's names.
+  for (const auto [index, object] : enumerate(lowering.module().global_objects())) {
+    if (object.hasLocalLinkage()) object.setName(format("internal{}_", index));
   }
   ptx.text = compiler::emitCode(lowering.module(), *machine, true);
   return ptx;

@@ -12,6 +12,8 @@
 
 #define BUILTIN __attribute__((overloadable))
 #define HELPER static inline __attribute__((overloadable, always_inline))
+// Stays a call, which keeps a rare path from slowing the build and crowding the usual one. It may only compute.
+#define RARE static __attribute__((overloadable, cold, noinline, const))
 #define PURE __attribute__((const))
 #define INTRINSIC(name) __asm__("llvm." name)
 

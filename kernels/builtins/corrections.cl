@@ -14,13 +14,21 @@ BUILTIN float __libclc_remquo(float x, float y, int* quotient);
 // Above this a remainder is a multiple of the smallest normal number.
 HELPER bool is_tiny(float x) { return x != 0 && MAGNITUDE(x) < 0x1p-100f; }
 
-BUILTIN float fmod(float x, float y) {
-  return __builtin_expect(is_tiny(x) || is_tiny(y), false) ? (float)fmod((double)x, (double)y) : __libclc_fmod(x, y);
+RARE float tiny_fmod(float x, float y) { return fmod((double)x, (double)y); }
+
+RARE int2 tiny_remquo(float x, float y) {
+  int quotient;
+  const float rest = remquo((double)x, (double)y, &quotient);
+  return (int2)(as_int(rest), quotient);
 }
 
+BUILTIN float fmod(float x, float y) { return is_tiny(x) || is_tiny(y) ? tiny_fmod(x, y) : __libclc_fmod(x, y); }
+
 BUILTIN float remquo(float x, float y, int* quotient) {
-  if (__builtin_expect(is_tiny(x) || is_tiny(y), false)) return remquo((double)x, (double)y, quotient);
-  return __libclc_remquo(x, y, quotient);
+  if (!is_tiny(x) && !is_tiny(y)) return __libclc_remquo(x, y, quotient);
+  const int2 both = tiny_remquo(x, y);
+  *quotient = both.y;
+  return as_float(both.x);
 }
 
 BUILTIN float remainder(float x, float y) {

@@ -74,9 +74,10 @@ SPECIALISED uint4 sample(IMAGE, uint sampler, int axes, float3 coordinates, int 
   if (!(sampler & kSamplerLinear) || holds_integers(format)) {
     return fetch(THE_IMAGE, sampler, place(to_texels(floor3(at)), size, sampler, axes, layer));
   }
-  // Where this rounds a tie down, the weight is 1 and not 0, which gives the same colour.
+  // This floor uses additions, which a GPU does eight times as fast as it rounds and converts.
   const float3 centre = within_reach(at) - 0.5f;
-  const float3 rounded = centre - 0.5f + ROUNDER_F;
+  const float3 nearest = centre + ROUNDER_F;
+  const float3 rounded = nearest - ROUNDER_F > centre ? nearest - 1 : nearest;
   const float3 weights = centre - (rounded - ROUNDER_F);
   const int3 corner = as_int3(rounded) - as_int(ROUNDER_F);
   const int3 low = place(corner, size, sampler, axes, layer);

@@ -22,7 +22,7 @@ static constant uint kTurnBits[] = {
     0xddc0db62, 0xc0db6295, 0xdb629599, 0x6295993c, 0x95993c43, 0x993c4390, 0x3c439041};
 
 // Finds the fraction of a turn in 64-bit fixed point, from only the bits of 1 / (2 pi) that affect it.
-HELPER float huge(float x, bool isCosine) {
+RARE float huge(float x, bool isCosine) {
   const uint position = (as_uint(x) >> 23 & 0xff) - 120;
   const ulong mantissa = ((as_uint(x) & 0x7fffff) | 0x800000) << position % 8;
   constant uint* bits = kTurnBits + position / 8;
@@ -33,13 +33,6 @@ HELPER float huge(float x, bool isCosine) {
   return MAGNITUDE(x) == INFINITY ? NAN : sine_near_zero(r, halfTurns ^ (!isCosine && x < 0));
 }
 
-HELPER float any_size(float x, bool isCosine) {
-  const float usual = moderate(x, isCosine);
-  return __builtin_expect(MAGNITUDE(x) > 0x1p15f, false) ? huge(x, isCosine) : usual;
-}
-
-BUILTIN float sin(float x) { return any_size(x, false); }
-BUILTIN float cos(float x) { return any_size(x, true); }
 BUILTIN float native_sin(float x) { return moderate(x, false); }
 BUILTIN float native_cos(float x) { return moderate(x, true); }
 
@@ -57,8 +50,17 @@ HELPER double moderate(double x, bool isCosine) {
 BUILTIN double __libclc_sin(double x);
 BUILTIN double __libclc_cos(double x);
 
-BUILTIN double sin(double x) { return __builtin_expect(MAGNITUDE(x) > 0x1p30, false) ? __libclc_sin(x) : moderate(x, false); }
-BUILTIN double cos(double x) { return __builtin_expect(MAGNITUDE(x) > 0x1p30, false) ? __libclc_cos(x) : moderate(x, true); }
+RARE double huge(double x, bool isCosine) { return isCosine ? __libclc_cos(x) : __libclc_sin(x); }
+
+#define ANY_SIZE(x, limit, isCosine) \
+  ({ \
+    const __auto_type usual = moderate(x, isCosine); \
+    MAGNITUDE(x) > (limit) ? huge(x, isCosine) : usual; \
+  })
+BUILTIN float sin(float x) { return ANY_SIZE(x, 0x1p15f, false); }
+BUILTIN float cos(float x) { return ANY_SIZE(x, 0x1p15f, true); }
+BUILTIN double sin(double x) { return ANY_SIZE(x, 0x1p30, false); }
+BUILTIN double cos(double x) { return ANY_SIZE(x, 0x1p30, true); }
 
 #define SINCOS(T)                      \
   BUILTIN T sincos(T x, T* cosine) {   \

@@ -45,7 +45,7 @@ void answerLanguage(const Device& device, cl_device_info query, const Info& info
                                                        {CL_MAKE_VERSION(1, 1, 0), "OpenCL C"},
                                                        {CL_MAKE_VERSION(1, 2, 0), "OpenCL C"},
                                                        {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"}}});
-    case CL_DEVICE_OPENCL_C_FEATURES: return info.list(languageFeaturesOf(device));
+    case CL_DEVICE_OPENCL_C_FEATURES: return info.list(languageFeaturesOf(device.capabilities()));
     case CL_DEVICE_COMPILER_AVAILABLE:
     case CL_DEVICE_LINKER_AVAILABLE:
     case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
@@ -175,8 +175,8 @@ void answerIdentity(const Device& device, cl_device_info query, const Info& info
     case CL_DRIVER_VERSION: return info.text(format("{}+{}", CRULLER_VERSION, buildId()));
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return info.text("v0000-01-01-00");  // The form for "none".
     case CL_DEVICE_AVAILABLE: return info.flag(true);
-    case CL_DEVICE_EXTENSIONS: return info.names(extensionsOf(device));
-    case CL_DEVICE_EXTENSIONS_WITH_VERSION: return info.list(extensionsOf(device));
+    case CL_DEVICE_EXTENSIONS: return info.names(extensionsOf(device.capabilities()));
+    case CL_DEVICE_EXTENSIONS_WITH_VERSION: return info.list(extensionsOf(device.capabilities()));
     case CL_DEVICE_UUID_KHR: return info.list(capabilities.uuid);
     case CL_DRIVER_UUID_KHR: return info.list(compiler::digestOf({buildId()}));
     case CL_DEVICE_PCI_BUS_INFO_KHR:

@@ -1,5 +1,7 @@
 #include "src/core/features.hpp"
 
+#include "support/text.hpp"
+
 namespace cruller::core {
 namespace {
 
@@ -79,10 +81,10 @@ cl_name_version named(std::string_view name, cl_version version) {
 }
 
 /// With no device, those that every device has.
-std::vector<cl_name_version> extensions(const Device* device) {
+std::vector<cl_name_version> extensions(const Capabilities* device) {
   std::vector<cl_name_version> list;
   for (const Feature& feature : kExtensions) {
-    if (feature.isOn == nullptr || (device != nullptr && feature.isOn(device->capabilities()))) {
+    if (feature.isOn == nullptr || (device != nullptr && feature.isOn(*device))) {
       list.push_back(named(feature.name, feature.version));
     }
   }
@@ -93,16 +95,16 @@ std::vector<cl_name_version> extensions(const Device* device) {
 
 std::vector<cl_name_version> platformExtensions() { return extensions(nullptr); }
 
-std::vector<cl_name_version> extensionsOf(const Device& device) { return extensions(&device); }
+std::vector<cl_name_version> extensionsOf(const backend::Capabilities& device) { return extensions(&device); }
 
-std::vector<cl_name_version> languageFeaturesOf(const Device& /*device*/) {
+std::vector<cl_name_version> languageFeaturesOf(const backend::Capabilities& /*device*/) {
   std::vector<cl_name_version> list;
   list.reserve(kLanguageFeatures.size());
   for (const std::string_view name : kLanguageFeatures) list.push_back(named(name, CL_MAKE_VERSION(3, 0, 0)));
   return list;
 }
 
-compiler::Dialect dialectOf(const Device& device) {
+compiler::Dialect dialectOf(const backend::Capabilities& device) {
   compiler::Dialect dialect;
   for (const auto& list : {extensionsOf(device), languageFeaturesOf(device)}) {
     for (const cl_name_version& entry : list) dialect.features.emplace_back(entry.name);

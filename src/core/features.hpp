@@ -1,15 +1,16 @@
 #pragma once
 // What devices advertise. Queries and the compiler's macros both come from here.
 
+#include "backend/capabilities.hpp"
 #include "backend/compiler/build.hpp"
-#include "src/core/device.hpp"
+#include "src/core/opencl.hpp"
 
 namespace cruller::core {
 
 std::vector<cl_name_version> platformExtensions();
-std::vector<cl_name_version> extensionsOf(const Device& device);
-std::vector<cl_name_version> languageFeaturesOf(const Device& device);
-compiler::Dialect dialectOf(const Device& device);
+std::vector<cl_name_version> extensionsOf(const backend::Capabilities& device);
+std::vector<cl_name_version> languageFeaturesOf(const backend::Capabilities& device);
+compiler::Dialect dialectOf(const backend::Capabilities& device);
 
 inline constexpr size_t kMaxProgramVariableBytes = 64 * kMiB;
 

@@ -121,7 +121,7 @@ void Program::translate(Devices devices, const std::string& options, const compi
   produce(devices, options, builds ? BinaryKind::Executable : BinaryKind::Object, builds ? CL_BUILD_PROGRAM_FAILURE : CL_COMPILE_PROGRAM_FAILURE,
           [&](Device& device, const Build& before) -> BuildResult {
             if (origin_ == Origin::Binary) return {before.module, {}};
-            compiler::Dialect dialect = dialectOf(device);
+            compiler::Dialect dialect = dialectOf(device.capabilities());
             for (const auto& [done, result] : results) {
               if (done == dialect) return result;
             }

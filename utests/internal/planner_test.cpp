@@ -1,0 +1,89 @@
+#include "src/transfer/planner.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <random>
+#include <set>
+
+namespace cruller::transfer {
+namespace {
+
+backend::Capabilities device(bool coalesces) {
+  backend::Capabilities capabilities;
+  capabilities.coalescesAccesses = coalesces;
+  capabilities.cacheBytes = 32 * kMiB;
+  return capabilities;
+}
+
+std::set<uint64_t> bytesOf(const Surface& surface, const Extent& extent) {
+  std::set<uint64_t> bytes;
+  for (uint64_t index = 0; index < extent.bytes(); ++index) {
+    bytes.insert(surface.at({index % extent.rowBytes, index / extent.rowBytes % extent.rows, index / extent.rowBytes / extent.rows}).start);
+  }
+  return bytes;
+}
+
+Copy randomCopy(std::mt19937& random) {
+  const Extent extent{1 + (random() % 5), 1 + (random() % 4), 1 + (random() % 3)};
+  const auto surface = [&] {
+    const uint64_t rowPitch = extent.rowBytes + (random() % 3 * (random() % 4));
+    return Surface{random() % 60, rowPitch, rowPitch * (extent.rows + (random() % 2))};
+  };
+  return {surface(), surface(), extent};
+}
+
+TEST(Planner, EachAddressPitchAndTheRowLengthLimitTheAlignment) {
+  using enum InternalKernel;
+  for (size_t field = 0; field < 7; ++field) {
+    for (const auto& [extra, expected] : {std::pair(16, BufferToImage3DAlign16), std::pair(8, BufferToImage3DAlign4), std::pair(2, BufferToImage3DUnaligned)}) {
+      std::array<uint64_t, 7> values{4096, 256, 4096, 8 * kGiB, 128, 2048, 64};
+      values[field] += extra;
+      const Copy copy{{values[0], values[1], values[2]}, {values[3], values[4], values[5]}, {values[6], 2, 2}};
+      EXPECT_EQ(planCopy(copy, Side::Image, Side::Buffer, device(true)).kernel, expected) << "field " << field;
+    }
+  }
+}
+
+TEST(Planner, PitchesThatAreNeverUsedDoNotMatter) {
+  EXPECT_EQ(planCopy({{0, 16, 33}, {64, 32, 65}, {16, 2, 1}}, Side::Buffer, Side::Image, device(false)).kernel, InternalKernel::ImageToBuffer2DAlign16);
+}
+
+TEST(Planner, AHugeCopyIsCutIntoLaunchesThatCountIn32Bits) {
+  const Plan plan = planCopy({{1}, {100 * kGiB}, {(5 * kGiB) + 3}}, Side::Buffer, Side::Buffer, device(true));
+  ASSERT_EQ(plan.launches.size(), 6);
+  EXPECT_EQ(plan.launches.back().destination, (5 * kGiB) + 1);
+  EXPECT_EQ(plan.launches.back().source, 105 * kGiB);
+  EXPECT_EQ(plan.launches.back().walk.rowBytes, 3);
+}
+
+TEST(Planner, OnlyLargeTransfersWritePastTheCache) {
+  const auto cached = [](uint64_t bytes) { return planCopy({{0}, {kGiB}, {bytes}}, Side::Buffer, Side::Buffer, device(false)).launches[0].walk.cachedItems; };
+  EXPECT_EQ(cached(kMiB), kCachePeriod);
+  EXPECT_EQ(cached(512 * kMiB), 0);
+}
+
+TEST(Regions, OverlapAndPiecesAgreeWithCountingBytes) {
+  std::mt19937 random(3);
+  for (int round = 0; round < 3000; ++round) {
+    const Copy copy = randomCopy(random);
+    const std::set<uint64_t> written = bytesOf(copy.destination, copy.extent);
+    const std::set<uint64_t> read = bytesOf(copy.source, copy.extent);
+    ASSERT_EQ(overlaps(copy), std::ranges::any_of(written, [&](uint64_t byte) { return read.contains(byte); })) << "round " << round;
+
+    const uint64_t limit = 1 + (random() % 20);
+    const Pieces pieces(copy, limit);
+    std::set<uint64_t> covered;
+    uint64_t total = 0;
+    for (uint64_t index = 0; index < pieces.count(); ++index) {
+      ASSERT_LE(pieces[index].extent.bytes(), limit);
+      total += pieces[index].extent.bytes();
+      covered.merge(bytesOf(pieces[index].destination, pieces[index].extent));
+    }
+    ASSERT_EQ(covered, written) << "round " << round;
+    ASSERT_EQ(total, written.size());
+  }
+}
+
+}  // namespace
+}  // namespace cruller::transfer
