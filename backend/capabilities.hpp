@@ -15,6 +15,15 @@ struct PciAddress {
   uint32_t function;
 };
 
+/// For cl_nv_device_attribute_query.
+struct CudaAttributes {
+  unsigned capability;
+  unsigned registersPerGroup;
+  unsigned copyEngines;
+  bool hasTimeout;
+  bool isIntegrated;
+};
+
 /// All that the runtime knows about a device.
 struct Capabilities {
   enum class Kind : uint8_t { Cpu, Gpu };
@@ -24,6 +33,7 @@ struct Capabilities {
   uint32_t vendorId = 0;
   std::array<uint8_t, 16> uuid{};
   std::optional<PciAddress> pciAddress;
+  std::optional<CudaAttributes> cuda;
   unsigned computeUnits = 1;
   unsigned clockMhz = 0;
 

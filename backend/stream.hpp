@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 
+#include "support/function_ref.hpp"
 #include "support/numeric.hpp"
 
 namespace cruller::backend {
@@ -45,6 +46,12 @@ class Timer {
   virtual Interval read() = 0;
 };
 
+/// Work that a stream has recorded, in a form that its device replays cheaply.
+class Recording {
+ public:
+  virtual ~Recording() = default;
+};
+
 /// Runs operations in order. Thread-safe. Its calls throw Failure once the device has faulted.
 class Stream {
  public:
@@ -56,6 +63,12 @@ class Stream {
   /// Holds later work back until `other`, a stream of the same device, reaches `ticket`.
   virtual void follow(Stream& other, Ticket ticket) = 0;
   virtual std::unique_ptr<Timer> startTimer() = 0;
+
+  /// Records the launches that `issue` makes on the stream it is given, without running them. Null if the device
+  /// gains nothing by that. The caller must have this stream to itself.
+  virtual std::unique_ptr<Recording> record(FunctionRef<void(Stream&)> /*issue*/) { return nullptr; }
+  /// Takes what `record` gave on any stream of this device.
+  virtual void replay(const Recording& /*recording*/) {}
 
   /// The ticket of the work issued so far. With `observed`, reaching it is noticed at once; otherwise perhaps only
   /// when later work is done too, which is cheaper.

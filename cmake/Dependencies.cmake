@@ -25,6 +25,8 @@ set(OPENCL_BASE_HEADER ${LLVM_LIBRARY_DIR}/clang/22/include/opencl-c-base.h)
 
 find_library(ZLIB_ARCHIVE libz.a REQUIRED)
 find_library(ZSTD_ARCHIVE libzstd.a REQUIRED)
+find_library(SPIRV_TOOLS_ARCHIVE libSPIRV-Tools.a REQUIRED)
+find_file(SPIRV_OPENCL_GRAMMAR spirv/unified1/extinst.opencl.std.100.grammar.json REQUIRED)
 find_file(LIBCLC_BITCODE nvptx64--.bc PATHS /usr/lib/clc /usr/share/clc ${LLVM_LIBRARY_DIR}/clc REQUIRED)
 
 # Clang and LLVM are linked statically and hidden, so that another LLVM in the process does no harm.

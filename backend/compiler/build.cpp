@@ -13,6 +13,7 @@
 #include "backend/compiler/front_end.hpp"
 #include "backend/compiler/ir_tools.hpp"
 #include "backend/compiler/reflection.hpp"
+#include "backend/compiler/spirv/reader.hpp"
 #include "support/log.hpp"
 #include "support/process.hpp"
 
@@ -58,6 +59,20 @@ BuildResult compile(const Source& source, const Options& options, const Dialect&
       disk_cache::store(key, Writer()(result.dependencies, result.build.log, *result.build.module).take());
     }
     return std::move(result.build);
+  });
+}
+
+BuildResult translateSpirv(std::string_view bytes, const SpecializationConstants& constants, const Options& options) {
+  return guarded([&] {
+    QuietContext context;
+    llvm::Module module("program", context);
+    module.setTargetTriple(llvm::Triple(kNeutralTriple));
+    module.setDataLayout(module.getTargetTriple().computeDataLayout());
+    spirv::read(spirv::parse(bytes), constants, options, module);
+    std::string problems;
+    if (llvm::raw_string_ostream out(problems); llvm::verifyModule(module, &out)) throw CompileError("the SPIR-V is not valid: " + problems);
+    if (!options.optimize) module.addModuleFlag(llvm::Module::Max, kUnoptimizedFlag, 1);
+    return BuildResult{reflect(module), {}};
   });
 }
 

@@ -29,6 +29,9 @@ struct Source {
 };
 
 BuildResult compile(const Source& source, const Options& options, const Dialect& dialect);
+/// Values by SpecId.
+using SpecializationConstants = std::map<uint32_t, uint64_t>;
+BuildResult translateSpirv(std::string_view bytes, const SpecializationConstants& constants, const Options& options);
 BuildResult link(std::span<const std::shared_ptr<const Module>> modules);
 /// Reads bitcode that a Module once held.
 BuildResult readBitcode(std::string_view bitcode);

@@ -1,6 +1,7 @@
 #include "backend/compiler/builtin_linker.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/IRBuilder.h>
 
 #include "support/text.hpp"
@@ -20,6 +21,16 @@ constexpr unsigned kMaxUnrolledInstructions = 480;
 /// Library functions take generic pointers, whatever the caller has.
 Value* adapt(IRBuilder<>& builder, Value* value, Type* type) {
   return type->isPointerTy() ? builder.CreateAddrSpaceCast(value, type) : value;
+}
+
+bool fits(const Function& declaration, const Function& definition, bool perLane) {
+  const auto matches = [&](Type* declared, Type* defined) {
+    return (declared->isPointerTy() && defined->isPointerTy()) || (perLane ? declared->getScalarType() : declared) == defined;
+  };
+  Type* result = declaration.getReturnType();
+  // The lanes of a comparison's result are as wide as its operands.
+  const bool resultFits = matches(result, definition.getReturnType()) || (perLane && result->isIntOrIntVectorTy() && definition.getReturnType()->isIntegerTy(32));
+  return resultFits && (!perLane || result->isVectorTy()) && equal(declaration.getFunctionType()->params(), definition.getFunctionType()->params(), matches);
 }
 
 void forward(IRBuilder<>& builder, Function& caller, Function& callee) {
@@ -136,6 +147,9 @@ bool BuiltinLinker::define(Function& declaration) {
   if (!builtin && !readsField && signature.name != kSamplerInitializer) return false;
 
   Function* definition = builtin ? &import(*builtin, declaration.getContext()) : nullptr;
+  if (builtin && !fits(declaration, *definition, builtin->perLane)) {
+    throw CompileError(format("the program declares {} with the wrong types", signature.text()));
+  }
   declaration.setLinkage(GlobalValue::InternalLinkage);
   declaration.setAttributes({});
   IRBuilder<> builder(BasicBlock::Create(declaration.getContext(), "", &declaration));
@@ -155,14 +169,12 @@ void BuiltinLinker::useRelaxedForms(Function& function) {
   for (CallInst* call : collect<CallInst>(function)) {
     const auto* operation = dyn_cast<FPMathOperator>(call);
     const StringRef symbol = calleeName(*call);
-    if (operation == nullptr || !symbol.starts_with("_Z")) continue;
+    if (operation == nullptr || symbol.empty() || call->getCalledFunction()->isIntrinsic()) continue;
     const bool isInexact = operation->getFPAccuracy() > 0;
     if (!isInexact && !operation->hasApproxFunc()) continue;
-    const std::string name = Signature::ofSymbol(symbol).name;
-    const std::string relaxed = (isInexact ? "__cruller_inexact_" : "__cruller_relaxed_") + name;
-    const std::string mangled = format("_Z{}{}{}", relaxed.size(), relaxed, symbol.split(name).second.str());
-    if (findBuiltin(Signature::ofSymbol(mangled), targetSet_)) {
-      call->setCalledFunction(function.getParent()->getOrInsertFunction(mangled, call->getFunctionType()));
+    const std::string relaxed = (isInexact ? "__cruller_inexact_" : "__cruller_relaxed_") + demangle(symbol);
+    if (findBuiltin(Signature::ofSymbol(relaxed), targetSet_)) {
+      call->setCalledFunction(function.getParent()->getOrInsertFunction(relaxed, call->getFunctionType()));
     }
   }
 }

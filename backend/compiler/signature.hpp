@@ -17,7 +17,7 @@ struct Signature {
   std::string name;
   std::vector<Parameter> parameters;
 
-  /// Reads a mangled name. Any other name gives a signature with no parameters.
+  /// Reads a mangled name, or one spelled as a demangler would. A plain name gives no parameters.
   static Signature ofSymbol(std::string_view symbol);
 
   /// For example "fract(float4,float4*)".

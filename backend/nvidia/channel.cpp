@@ -19,6 +19,24 @@ constexpr auto kSpin = 3ms;
 constexpr std::chrono::nanoseconds kLongestNap = 2ms;
 constexpr std::chrono::nanoseconds kFaultCheckInterval = 250us;
 
+class Graph final : public Recording {
+ public:
+  explicit Graph(cuda::Context context) : context_(context) {}
+  ~Graph() override {
+    const CurrentContext current(context_);
+    if (executable != nullptr) driver().destroyExecutableGraph(executable);
+    if (captured != nullptr) driver().destroyGraph(captured);
+  }
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+
+  cuda::Graph captured = nullptr;
+  cuda::ExecutableGraph executable = nullptr;
+
+ private:
+  cuda::Context context_;
+};
+
 }  // namespace
 
 Channel::Channel(cuda::Context context, EventClock& clock, const PinnedMemory& flag, Address counter)
@@ -38,6 +56,7 @@ void Channel::launch(const Launch& launch) {
   const bool waitExpected = ++launchesSinceWait_ == launchesBeforeLastWait_;
   const bool reportsEnd = waitExpected && code.reportsItsEnd() && volume(launch.groups) <= kMaxReportingBlocks;
   Progress progress{flagAddress_, counter_, observed_ > announced_ ? issued_ : 0, reportsEnd ? issued_ + 1 : 0};
+  if (isRecording_) progress = {};
   std::array<void*, 2> parameters{const_cast<std::byte*>(launch.arguments.data()), &progress};
   check(driver().launch(code.function(), launch.groups[0], launch.groups[1], launch.groups[2], block[0], block[1], block[2],
                         launch.localMemoryBytes, stream_, parameters.data(), nullptr),
@@ -67,6 +86,33 @@ void Channel::follow(Channel& leader, Ticket ticket) {
 std::unique_ptr<Timer> Channel::startTimer() {
   const CurrentContext current(context_);
   return clock_.start(context_, stream_);
+}
+
+std::unique_ptr<Recording> Channel::record(FunctionRef<void()> issue) {
+  const CurrentContext current(context_);
+  auto graph = std::make_unique<Graph>(context_);
+  check(driver().beginCapture(stream_, cuda::kCaptureRelaxed), "recording commands");
+  isRecording_ = true;
+  std::exception_ptr failure;
+  try {
+    issue();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  isRecording_ = false;
+  const cuda::Result result = driver().endCapture(stream_, &graph->captured);
+  if (failure) std::rethrow_exception(failure);
+  check(result, "recording commands");
+  check(driver().instantiateGraph(&graph->executable, graph->captured, 0), "recording commands");
+  return graph;
+}
+
+void Channel::replay(const Recording& recording) {
+  const CurrentContext current(context_);
+  const std::scoped_lock lock(mutex_);
+  prepareForOtherWork();
+  check(driver().launchGraph(static_cast<const Graph&>(recording).executable, stream_), "replaying commands");
+  ++issued_;
 }
 
 Ticket Channel::mark(bool observed) {

@@ -23,6 +23,9 @@ class Channel {
   void transfer(Address destination, Address source, size_t bytes);
   void follow(Channel& leader, Ticket ticket);
   std::unique_ptr<Timer> startTimer();
+  /// Captures as a graph what `issue` launches on this channel. Nobody else may use the channel meanwhile.
+  std::unique_ptr<Recording> record(FunctionRef<void()> issue);
+  void replay(const Recording& recording);
   Ticket mark(bool observed);
   Ticket poll(Ticket wanted);
   void wait(Ticket ticket);
@@ -44,6 +47,7 @@ class Channel {
   std::mutex mutex_;  ///< Held while adding to the stream, so that tickets are written in order.
   Ticket issued_ = 0;
   Ticket observed_ = 0;
+  bool isRecording_ = false;
   std::atomic<Ticket> announced_ = 0;  ///< The stream already holds something that writes this.
   std::atomic<unsigned> launchesSinceWait_ = 0;
   std::atomic<unsigned> launchesBeforeLastWait_ = 1;

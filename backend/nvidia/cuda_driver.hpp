@@ -17,6 +17,8 @@ using Module = struct ModuleHandle*;
 using Function = struct FunctionHandle*;
 using Stream = struct StreamHandle*;
 using Event = struct EventHandle*;
+using Graph = struct GraphHandle*;
+using ExecutableGraph = struct ExecutableGraphHandle*;
 using Linker = struct LinkerHandle*;
 
 inline constexpr Result kSuccess = 0;
@@ -42,6 +44,7 @@ enum class DeviceAttribute : int {
   PciBus = 33,
   PciDevice = 34,
   L2Bytes = 38,
+  CopyEngines = 40,
   PciDomain = 50,
   CapabilityMajor = 75,
   CapabilityMinor = 76,
@@ -55,6 +58,7 @@ enum class JitInput : int { Ptx = 1 };
 inline constexpr unsigned kStreamNonBlocking = 1;
 inline constexpr unsigned kHostPortableAndMapped = 3;
 inline constexpr unsigned kAttachGlobal = 1;
+inline constexpr int kCaptureRelaxed = 2;
 inline constexpr unsigned kWaitGreaterOrEqual = 0;
 
 // Each entry is the name used here, the exported symbol and the parameters.
@@ -95,6 +99,12 @@ inline constexpr unsigned kWaitGreaterOrEqual = 0;
   F(queryStream, cuStreamQuery, Stream)                                                                               \
   F(writeValue, cuStreamWriteValue64_v2, Stream, Pointer, uint64_t, unsigned)                                         \
   F(waitValue, cuStreamWaitValue64_v2, Stream, Pointer, uint64_t, unsigned)                                           \
+  F(beginCapture, cuStreamBeginCapture_v2, Stream, int) \
+  F(endCapture, cuStreamEndCapture, Stream, Graph*) \
+  F(instantiateGraph, cuGraphInstantiateWithFlags, ExecutableGraph*, Graph, uint64_t) \
+  F(launchGraph, cuGraphLaunch, ExecutableGraph, Stream) \
+  F(destroyGraph, cuGraphDestroy, Graph) \
+  F(destroyExecutableGraph, cuGraphExecDestroy, ExecutableGraph) \
   F(createEvent, cuEventCreate, Event*, unsigned)                                                                     \
   F(recordEvent, cuEventRecord, Event, Stream)                                                                        \
   F(waitForEvent, cuEventSynchronize, Event)                                                                          \

@@ -33,6 +33,8 @@ class NvidiaDevice final : public Device {
     capabilities_.name = name.data();
     capabilities_.vendorId = kNvidiaVendorId;
     capabilities_.pciAddress = {attribute(Attribute::PciDomain), attribute(Attribute::PciBus), attribute(Attribute::PciDevice), 0};
+    capabilities_.cuda = {capability_, attribute(Attribute::RegistersPerBlock), attribute(Attribute::CopyEngines),
+ attribute(Attribute::KernelTimeout) != 0, attribute(Attribute::Integrated) != 0};
     capabilities_.computeUnits = attribute(Attribute::Multiprocessors);
     capabilities_.clockMhz = attribute(Attribute::ClockKilohertz) / 1000;
     capabilities_.cacheBytes = attribute(Attribute::L2Bytes);
@@ -126,6 +128,8 @@ class NvidiaDevice final : public Device {
     void transfer(Address destination, Address source, size_t bytes) override { channel_.transfer(destination, source, bytes); }
     void follow(Stream& other, Ticket ticket) override { channel_.follow(static_cast<LentChannel&>(other).channel_, ticket); }
     std::unique_ptr<Timer> startTimer() override { return channel_.startTimer(); }
+    std::unique_ptr<Recording> record(FunctionRef<void(Stream&)> issue) override { return channel_.record([&] { issue(*this); }); }
+    void replay(const Recording& recording) override { channel_.replay(recording); }
     Ticket mark(bool observed) override { return channel_.mark(observed); }
     Ticket poll(Ticket wanted) override { return channel_.poll(wanted); }
     void wait(Ticket ticket) override { channel_.wait(ticket); }

@@ -68,9 +68,11 @@ kernel __attribute__((reqd_work_group_size(kCoalescedGroupSize, 1, 1))) void NAM
       chunk.begin = max(-start, 0);
       chunk.end = min(walk.rowBytes - start, chunk.end);
     }
-    // Writing part of a sector that is not in the cache is slow.
+    // Writing part of a sector is slow unless a read has brought it into the cache.
     const bool isEdge = place.column == 0 || place.column + 2 >= walk.chunksPerRow;
-    if (DIMENSIONS >= 2 && walk.hasRaggedRows && isEdge && chunk.begin < chunk.end) prefetch(chunk.destination, 1);
+    if (DIMENSIONS >= 2 && walk.hasRaggedRows && isEdge && chunk.begin < chunk.end) {
+      (void)*(volatile global uchar*)(chunk.destination + chunk.begin);
+    }
 #if FILLS
     chunk.data = filling;
 #else

@@ -37,17 +37,3 @@ cl_int clSetProgramReleaseCallback(cl_program program, void(CL_CALLBACK* /*notif
     fail(CL_INVALID_OPERATION, "program-scope destructors are not supported");
   });
 }
-
-cl_program clCreateProgramWithIL(cl_context context, const void* /*il*/, size_t /*bytes*/, cl_int* errorCode) {
-  return create(context, errorCode, [&]() -> cl_program {
-    get(context);
-    fail(CL_INVALID_OPERATION, "intermediate languages are not supported");
-  });
-}
-
-cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint /*id*/, size_t /*bytes*/, const void* /*value*/) {
-  return run(program, [&] {
-    get(program);
-    fail(CL_INVALID_OPERATION, "intermediate languages are not supported");
-  });
-}

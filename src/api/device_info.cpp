@@ -1,3 +1,4 @@
+#include "backend/compiler/spirv/binary.hpp"
 #include "src/api/info.hpp"
 #include "src/core/features.hpp"
 
@@ -27,11 +28,31 @@ void answerAbsentFeatures(const Device& /*device*/, cl_device_info query, const 
     case CL_DEVICE_LUID_VALID_KHR: return info.flag(false);
     case CL_DEVICE_LUID_KHR: return info.list(std::array<cl_uchar, CL_LUID_SIZE_KHR>{});
     case CL_DEVICE_NODE_MASK_KHR: return info.value<cl_uint>(0);
-    case CL_DEVICE_BUILT_IN_KERNELS:
-    case CL_DEVICE_IL_VERSION: return info.text("");
-    case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
-    case CL_DEVICE_ILS_WITH_VERSION: return info.bytes(nullptr, 0);
+    case CL_DEVICE_BUILT_IN_KERNELS: return info.text("");
+    case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return info.bytes(nullptr, 0);
     default: Info::unknown(query);
+  }
+}
+
+/// The other ways to give a device work: SPIR-V and command buffers.
+void answerInputs(const Device& device, cl_device_info query, const Info& info) {
+  namespace spirv = compiler::spirv;
+  std::vector<cl_name_version> versions;
+  std::vector<std::string> names;
+  for (unsigned minor = 0; minor <= spirv::kNewestMinorVersion; ++minor) {
+    versions.push_back({CL_MAKE_VERSION(1, minor, 0), "SPIR-V"});
+    names.push_back(format("SPIR-V_1.{}", minor));
+  }
+  switch (query) {
+    case CL_DEVICE_IL_VERSION: return info.text(join(names, " "));
+    case CL_DEVICE_ILS_WITH_VERSION: return info.list(versions);
+    case CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR: return info.value<const char*>(spirv::kInstructionSet);
+    case CL_DEVICE_SPIRV_EXTENSIONS_KHR: return info.list(spirv::supportedExtensions());
+    case CL_DEVICE_SPIRV_CAPABILITIES_KHR: return info.list(spirv::supportedCapabilities());
+    case CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR: return info.value<cl_bitfield>(CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR);
+    case CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR: return info.value<cl_command_queue_properties>(Queue::kSupportedProperties);
+    case CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: return info.value<cl_command_queue_properties>(0);
+    default: return answerAbsentFeatures(device, query, info);
   }
 }
 
@@ -89,7 +110,7 @@ void answerLanguage(const Device& device, cl_device_info query, const Info& info
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return nativeWidth(4);
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return nativeWidth(8);
-    default: return answerAbsentFeatures(device, query, info);
+    default: return answerInputs(device, query, info);
   }
 }
 
@@ -159,6 +180,24 @@ void answerExecution(const Device& device, cl_device_info query, const Info& inf
   }
 }
 
+cl_uint cudaAttribute(const backend::Capabilities& capabilities, cl_device_info query) {
+  if (!capabilities.cuda || !capabilities.pciAddress) Info::unknown(query);
+  const backend::CudaAttributes& cuda = *capabilities.cuda;
+  switch (query) {
+    case CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: return cuda.capability / 10;
+    case CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV: return cuda.capability % 10;
+    case CL_DEVICE_REGISTERS_PER_BLOCK_NV: return cuda.registersPerGroup;
+    case CL_DEVICE_WARP_SIZE_NV: return capabilities.groupSizeMultiple;
+    case CL_DEVICE_GPU_OVERLAP_NV: return cuda.copyEngines > 0 ? CL_TRUE : CL_FALSE;
+    case CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV: return cuda.hasTimeout ? CL_TRUE : CL_FALSE;
+    case CL_DEVICE_INTEGRATED_MEMORY_NV: return cuda.isIntegrated ? CL_TRUE : CL_FALSE;
+    case CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV: return cuda.copyEngines;
+    case CL_DEVICE_PCI_BUS_ID_NV: return capabilities.pciAddress->bus;
+    case CL_DEVICE_PCI_SLOT_ID_NV: return (capabilities.pciAddress->device << 3) | capabilities.pciAddress->function;
+    default: return capabilities.pciAddress->domain;
+  }
+}
+
 void answerIdentity(const Device& device, cl_device_info query, const Info& info) {
   const backend::Capabilities& capabilities = device.capabilities();
   switch (query) {
@@ -179,6 +218,17 @@ void answerIdentity(const Device& device, cl_device_info query, const Info& info
     case CL_DEVICE_EXTENSIONS_WITH_VERSION: return info.list(extensionsOf(device.capabilities()));
     case CL_DEVICE_UUID_KHR: return info.list(capabilities.uuid);
     case CL_DRIVER_UUID_KHR: return info.list(compiler::digestOf({buildId()}));
+    case CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV:
+    case CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV:
+    case CL_DEVICE_REGISTERS_PER_BLOCK_NV:
+    case CL_DEVICE_WARP_SIZE_NV:
+    case CL_DEVICE_GPU_OVERLAP_NV:
+    case CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV:
+    case CL_DEVICE_INTEGRATED_MEMORY_NV:
+    case CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV:
+    case CL_DEVICE_PCI_BUS_ID_NV:
+    case CL_DEVICE_PCI_SLOT_ID_NV:
+    case CL_DEVICE_PCI_DOMAIN_ID_NV: return info.value<cl_uint>(cudaAttribute(capabilities, query));
     case CL_DEVICE_PCI_BUS_INFO_KHR:
       if (const auto& at = capabilities.pciAddress) return info.value<cl_device_pci_bus_info_khr>({at->domain, at->bus, at->device, at->function});
       Info::unknown(query);

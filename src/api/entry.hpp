@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "src/core/command_buffer.hpp"
 #include "src/core/kernel.hpp"
 #include "src/core/platform.hpp"
 #include "src/core/queue.hpp"
@@ -31,6 +32,7 @@ CRULLER_HANDLE(cl_mem, Memory, CL_INVALID_MEM_OBJECT, "memory object")
 CRULLER_HANDLE(cl_sampler, Sampler, CL_INVALID_SAMPLER, "sampler")
 CRULLER_HANDLE(cl_program, Program, CL_INVALID_PROGRAM, "program")
 CRULLER_HANDLE(cl_kernel, Kernel, CL_INVALID_KERNEL, "kernel")
+CRULLER_HANDLE(cl_command_buffer_khr, CommandBuffer, CL_INVALID_COMMAND_BUFFER_KHR, "command buffer")
 CRULLER_HANDLE(cl_event, Event, CL_INVALID_EVENT, "event")
 
 template <typename CHandle>

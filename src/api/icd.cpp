@@ -76,11 +76,12 @@ void* findExtensionFunction(std::string_view name) {
   FUNCTION(clIcdGetPlatformIDsKHR, clIcdGetPlatformIDsKHR)
   FUNCTION(clGetPlatformInfo, clGetPlatformInfo)
   FUNCTION(clCreateCommandQueueWithPropertiesKHR, clCreateCommandQueueWithProperties)
+  FUNCTION(clCreateProgramWithILKHR, clCreateProgramWithIL)
   FUNCTION(clGetKernelSubGroupInfoKHR, clGetKernelSubGroupInfo)
   FUNCTION(clGetKernelSuggestedLocalWorkSizeKHR, clGetKernelSuggestedLocalWorkSizeKHR)
   FUNCTION(clGetInternalKernelsCRULLER, clGetInternalKernelsCRULLER)
 #undef FUNCTION
-  return nullptr;
+  return findCommandBufferFunction(name);
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include "backend/compiler/compiler_thread.hpp"
+#include "backend/compiler/spirv/binary.hpp"
 #include "src/api/info.hpp"
 
 using namespace cruller;
@@ -59,6 +61,17 @@ std::vector<Device*> linkableDevices(const std::vector<Device*>& devices, const 
   return linkable;
 }
 
+/// Validates the module, which may recurse as deep as it nests.
+std::map<uint32_t, size_t> specializationSizes(std::string_view spirv) {
+  std::map<uint32_t, size_t> sizes;
+  try {
+    compiler::runOnCompilerThread([&] { sizes = compiler::spirv::specializationSizes(compiler::spirv::parse(spirv)); });
+  } catch (const compiler::CompileError& error) {
+    throw Error(CL_INVALID_VALUE, error.what());
+  }
+  return sizes;
+}
+
 void writeBinaries(Program& program, const Info& info) {
   auto* const* places = static_cast<unsigned char* const*>(info.reserve(program.devices().size() * sizeof(unsigned char*)));
   for (size_t index = 0; places != nullptr && index < program.devices().size(); ++index) {
@@ -110,6 +123,29 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
     }
     if (firstProblem) throw Error(*firstProblem);
     return program->retain();
+  });
+}
+
+cl_program clCreateProgramWithIL(cl_context context, const void* il, size_t bytes, cl_int* errorCode) {
+  return create(context, errorCode, [&] {
+    Context& owner = get(context);
+    require(il != nullptr && bytes != 0, CL_INVALID_VALUE, "there is no module");
+    std::string spirv(static_cast<const char*>(il), bytes);
+    specializationSizes(spirv);
+    return std::make_shared<Program>(owner, Program::Origin::Intermediate, allDevices(owner), std::move(spirv))->retain();
+  });
+}
+
+cl_int clSetProgramSpecializationConstant(cl_program handle, cl_uint id, size_t bytes, const void* value) {
+  return run(handle, [&] {
+    Program& program = get(handle);
+    require(program.origin() == Program::Origin::Intermediate, CL_INVALID_PROGRAM, "the program was not made from SPIR-V");
+    const std::map<uint32_t, size_t> sizes = specializationSizes(program.text());
+    require(sizes.contains(id), CL_INVALID_SPEC_ID, "the module has no specialisation constant {}", id);
+    uint64_t bits = 0;
+    require(value != nullptr && bytes == sizes.at(id) && bytes <= sizeof bits, CL_INVALID_VALUE, "constant {} takes a value of {} bytes", id, sizes.at(id));
+    std::memcpy(&bits, value, bytes);
+    program.setSpecializationConstant(id, bits);
   });
 }
 

@@ -19,6 +19,7 @@ constexpr std::array kExtensions{
     Feature{"cl_khr_icd"},
     Feature{"cl_khr_3d_image_writes"},
     Feature{"cl_khr_byte_addressable_store"},
+    Feature{"cl_khr_command_buffer", CL_MAKE_VERSION(0, 9, 8)},
     Feature{"cl_khr_create_command_queue"},
     Feature{"cl_khr_depth_images"},
     Feature{"cl_khr_device_uuid"},
@@ -28,6 +29,7 @@ constexpr std::array kExtensions{
     Feature{"cl_khr_fp64"},
     Feature{"cl_khr_global_int32_base_atomics"},
     Feature{"cl_khr_global_int32_extended_atomics"},
+    Feature{"cl_khr_il_program"},
     Feature{"cl_khr_image2d_from_buffer"},
     Feature{"cl_khr_int64_base_atomics"},
     Feature{"cl_khr_int64_extended_atomics"},
@@ -35,6 +37,8 @@ constexpr std::array kExtensions{
     Feature{"cl_khr_local_int32_base_atomics"},
     Feature{"cl_khr_local_int32_extended_atomics"},
     Feature{"cl_khr_pci_bus_info", kOne, [](const Capabilities& device) { return device.pciAddress.has_value(); }},
+    Feature{"cl_khr_spirv_no_integer_wrap_decoration"},
+    Feature{"cl_khr_spirv_queries"},
     Feature{"cl_khr_subgroup_ballot"},
     Feature{"cl_khr_subgroup_extended_types"},
     Feature{"cl_khr_subgroup_non_uniform_vote"},
@@ -45,6 +49,7 @@ constexpr std::array kExtensions{
     Feature{"cl_khr_suggested_local_work_size"},
     Feature{"cl_ext_cxx_for_opencl"},
     Feature{"cl_ext_float_atomics"},
+    Feature{"cl_nv_device_attribute_query", kOne, [](const Capabilities& device) { return device.cuda.has_value(); }},
     Feature{"cl_cruller_internal_kernels"},
 };
 

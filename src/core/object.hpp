@@ -51,6 +51,7 @@ struct _cl_sampler : cruller::core::Handle {};
 struct _cl_program : cruller::core::Handle {};
 struct _cl_kernel : cruller::core::Handle {};
 struct _cl_event : cruller::core::Handle {};
+struct _cl_command_buffer_khr : cruller::core::Handle {};
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 namespace cruller::core {

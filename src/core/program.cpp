@@ -57,6 +57,11 @@ std::shared_ptr<const std::string> Program::binaryFor(const Device& device) {
   return slot.binary;
 }
 
+void Program::setSpecializationConstant(uint32_t id, uint64_t value) {
+  const std::scoped_lock lock(mutex_);
+  constants_[id] = value;
+}
+
 void Program::setBinary(const Device& device, const compiler::ProgramBinary& binary) {
   const std::scoped_lock lock(mutex_);
   Build& build = slotOf(device).build;
@@ -117,10 +122,14 @@ void Program::produce(Devices listed, const std::string& options, BinaryKind kin
 void Program::translate(Devices devices, const std::string& options, const compiler::Source& source, Step step) {
   const bool builds = step == Step::Build;
   const compiler::Options parsed = parse(devices, options, step, builds ? CL_INVALID_BUILD_OPTIONS : CL_INVALID_COMPILER_OPTIONS);
+  std::unique_lock lock(mutex_);
+  const compiler::SpecializationConstants constants = constants_;
+  lock.unlock();
   std::vector<std::pair<compiler::Dialect, BuildResult>> results;
   produce(devices, options, builds ? BinaryKind::Executable : BinaryKind::Object, builds ? CL_BUILD_PROGRAM_FAILURE : CL_COMPILE_PROGRAM_FAILURE,
           [&](Device& device, const Build& before) -> BuildResult {
             if (origin_ == Origin::Binary) return {before.module, {}};
+            if (origin_ == Origin::Intermediate) return translateSpirv(text_, constants, parsed);
             compiler::Dialect dialect = dialectOf(device.capabilities());
             for (const auto& [done, result] : results) {
               if (done == dialect) return result;

@@ -21,7 +21,7 @@ class Program final : public Object<Program, _cl_program, Tag::Program> {
   };
   using Devices = std::span<Device* const>;
 
-  /// `text` is the source, if it has one.
+  /// `text` is its source or its SPIR-V, if it has either.
   Program(Context& context, Origin origin, std::vector<Device*> devices, std::string text = {});
 
   [[nodiscard]] Context& context() const { return *context_; }
@@ -35,6 +35,7 @@ class Program final : public Object<Program, _cl_program, Tag::Program> {
   /// Its bytes are fixed when they are first asked for, since the size and the bytes are separate queries.
   std::shared_ptr<const std::string> binaryFor(const Device& device);
 
+  void setSpecializationConstant(uint32_t id, uint64_t value);
   void setBinary(const Device& device, const compiler::ProgramBinary& binary);
 
   // These record the outcome for each device, and then throw if any failed.
@@ -65,6 +66,7 @@ class Program final : public Object<Program, _cl_program, Tag::Program> {
   std::atomic<unsigned> kernelCount_ = 0;
   std::mutex mutex_;
   std::vector<Slot> slots_;
+  compiler::SpecializationConstants constants_;
 };
 
 }  // namespace cruller::core

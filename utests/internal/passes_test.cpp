@@ -183,7 +183,7 @@ TEST_F(Passes, BarriersSaveLoadedValuesButRecomputeIds) {
     CodeTraits traits;
     buildWorkItemLoops(*function, traits);
     EXPECT_TRUE(traits.hasBarriers);
-    EXPECT_THAT(text(), Not(HasSubstr("call ")));
+    EXPECT_THAT(text(), Not(HasSubstr("@__cruller")));
     return traits.frameBytes;
   };
   EXPECT_GT(frameFor("%kept = load <64 x i64>, ptr %own"), 512);

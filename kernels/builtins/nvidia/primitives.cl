@@ -53,7 +53,3 @@ uint __cruller_shuffle_all(uint value, uint lane) { return shuffle_among(UINT_MA
 uint __cruller_ballot(bool vote) { return ballot_among(active_lanes(), vote); }
 uint __cruller_ballot_all(bool vote) { return ballot_among(UINT_MAX, vote); }
 void __cruller_lane_barrier(void) { barrier_among(UINT_MAX); }
-
-void prefetch_to_l2(const global void* address) INTRINSIC("nvvm.prefetch.global.L2");
-
-BUILTIN void prefetch(const global uchar* from, size_t count) { prefetch_to_l2(from); }
