@@ -1,8 +1,10 @@
 // The cost of the calls themselves, with a kernel that does almost nothing.
 
 #include <algorithm>
+#include <optional>
 
 #include "benchmark/case.hpp"
+#include "benchmark/command_buffer.hpp"
 #include "support/numeric.hpp"
 #include "support/text.hpp"
 
@@ -12,6 +14,11 @@ namespace {
 constexpr size_t kCounters = 256;
 constexpr size_t kCounterBytes = kCounters * sizeof(cl_uint);
 constexpr unsigned kBatch = 200;
+constexpr const char* kCountingSource = "kernel void count(global uint* counters) { ++counters[get_global_id(0)]; }";
+
+void checkCounts(const std::array<cl_uint, kCounters>& counts, cl_uint launches) {
+  if (std::ranges::count(counts, launches) != kCounters) throw std::runtime_error(format("{} launches counted to {}", launches, counts[0]));
+}
 
 /// Each launch adds one to every counter, so their values show that every launch ran, and in order.
 class Counters final : public Trial {
@@ -22,7 +29,7 @@ class Counters final : public Trial {
       : step_(step),
         queues_{target.queue, cl::CommandQueue(target.context, target.device)},
         buffer_(target.context, CL_MEM_COPY_HOST_PTR, kCounterBytes, host_.data()),
-        kernel_(target.build("kernel void count(global uint* counters) { ++counters[get_global_id(0)]; }"), "count") {
+        kernel_(target.build(kCountingSource), "count") {
     kernel_.setArg(0, buffer_);
   }
 
@@ -30,7 +37,7 @@ class Counters final : public Trial {
 
   void verify() override {
     read();
-    if (std::ranges::count(host_, launches_) != kCounters) throw std::runtime_error(format("{} launches counted to {}", launches_, host_[0]));
+    checkCounts(host_, launches_);
   }
 
   void launchAndFinish() {
@@ -89,6 +96,43 @@ class Counters final : public Trial {
   cl_uint launches_ = 0;
 };
 
+/// Runs a hundred small launches and finishes them: from a command buffer where the platform has those.
+class Replay final : public Trial {
+ public:
+  explicit Replay(const Target& target)
+      : target_(target),
+        buffer_(target.context, CL_MEM_COPY_HOST_PTR, kCounterBytes, host_.data()),
+        kernel_(target.build(kCountingSource), "count") {
+    kernel_.setArg(0, buffer_);
+    if (target.device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_command_buffer") == std::string::npos) return;
+    recording_.emplace(target.queue);
+    for (unsigned index = 0; index < kLaunches; ++index) recording_->launch(kernel_, kCounters);
+    recording_->finalize();
+  }
+
+  void run() override {
+    if (recording_) recording_->enqueue();
+    for (unsigned index = 0; !recording_ && index < kLaunches; ++index) target_.queue.enqueueNDRangeKernel(kernel_, cl::NullRange, kCounters);
+    target_.queue.finish();
+    launches_ += kLaunches;
+  }
+
+  void verify() override {
+    target_.queue.enqueueReadBuffer(buffer_, CL_TRUE, 0, kCounterBytes, host_.data());
+    checkCounts(host_, launches_);
+  }
+
+ private:
+  static constexpr unsigned kLaunches = 100;
+
+  const Target& target_;
+  std::array<cl_uint, kCounters> host_{};
+  cl::Buffer buffer_;
+  cl::Kernel kernel_;
+  std::optional<CommandBuffer> recording_;
+  cl_uint launches_ = 0;
+};
+
 /// Creates a buffer, fills it, reads its last word and releases it.
 class Temporary final : public Trial {
  public:
@@ -128,7 +172,8 @@ std::vector<Case> callSuite(const SuiteOptions& /*options*/) {
           counting("write, launch and read", &Counters::writeLaunchRead),
           counting("launch, map and unmap", &Counters::launchMapUnmap),
           temporary("temporary buffer, 64 KiB", 64 * kKiB),
-          temporary("temporary buffer, 64 MiB", 64 * kMiB)};
+          temporary("temporary buffer, 64 MiB", 64 * kMiB),
+ {"replay 100 launches", [](const Target& target) { return std::make_unique<Replay>(target); }, false}};
 }
 
 }  // namespace cruller::bench

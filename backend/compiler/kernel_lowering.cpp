@@ -1,6 +1,7 @@
 #include "backend/compiler/kernel_lowering.hpp"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ReplaceConstant.h>
@@ -21,6 +22,18 @@ using namespace llvm;
 namespace {
 
 constexpr unsigned kImageFormatField = 6;
+
+/// A null pointer has to stay null in another address space, but a GPU's conversion only adds an offset.
+void keepNullPointersNull(Function& entry) {
+  for (AddrSpaceCastInst* cast : collect<AddrSpaceCastInst>(entry)) {
+    SmallVector<const Value*> origins;
+    getUnderlyingObjects(cast->getOperand(0), origins);
+    if (none_of(origins, IsaPred<ConstantPointerNull>)) continue;
+    IRBuilder<> builder(cast);
+    Value* converted = builder.Insert(cast->clone());
+    replaceAndErase(*cast, builder.CreateSelect(builder.CreateIsNull(cast->getOperand(0)), Constant::getNullValue(cast->getType()), converted));
+  }
+}
 
 /// Stores a constant. Plain data is copied in bulk; only addresses need an instruction each.
 void storeConstant(IRBuilder<>& builder, Constant& value, Value* address) {
@@ -225,7 +238,9 @@ void KernelLowering::flatten(Function& entry) {
   placeVariables(entry);
   runPasses(entry, &machine_, "mem2reg");
   readStructsInPlace(entry, *block_);
-  runPasses(entry, &machine_, "sroa<modify-cfg>,instsimplify");
+  runPasses(entry, &machine_, "sroa<modify-cfg>");
+  keepNullPointersNull(entry);
+  runPasses(entry, &machine_, "instsimplify");
   makeDivisionsSafe(entry);
   lowerPrintfCalls(entry);
 

@@ -34,6 +34,7 @@ BUILTIN int sub_group_non_uniform_all(int vote) { return __cruller_ballot(!vote)
 HELPER uint first_active_lane(void) { return ctz(__cruller_ballot(true)); }
 BUILTIN int sub_group_elect(void) { return LANE == first_active_lane(); }
 
+HELPER uint within_max_size(uint4 ballot) { return ballot.x & UINT_MAX >> (32 - get_max_sub_group_size()); }
 HELPER uint4 mask(uint bits) { return (uint4)(bits & UINT_MAX >> (32 - get_sub_group_size()), 0, 0, 0); }
 HELPER uint lanes_below(void) { return (1U << LANE) - 1; }
 HELPER uint lanes_up_to(void) { return (2U << LANE) - 1; }
@@ -46,11 +47,11 @@ BUILTIN uint4 get_sub_group_gt_mask(void) { return mask(~lanes_up_to()); }
 BUILTIN uint4 sub_group_ballot(int vote) { return (uint4)(__cruller_ballot(vote), 0, 0, 0); }
 BUILTIN int sub_group_inverse_ballot(uint4 ballot) { return ballot.x >> LANE & 1; }
 BUILTIN int sub_group_ballot_bit_extract(uint4 ballot, uint index) { return ballot[index / 32 % 4] >> index & 1; }
-BUILTIN uint sub_group_ballot_bit_count(uint4 ballot) { return popcount(mask(ballot.x).x); }
+BUILTIN uint sub_group_ballot_bit_count(uint4 ballot) { return popcount(within_max_size(ballot)); }
 BUILTIN uint sub_group_ballot_inclusive_scan(uint4 ballot) { return popcount(ballot.x & lanes_up_to()); }
 BUILTIN uint sub_group_ballot_exclusive_scan(uint4 ballot) { return popcount(ballot.x & lanes_below()); }
 BUILTIN uint sub_group_ballot_find_lsb(uint4 ballot) { return ctz(ballot.x); }
-BUILTIN uint sub_group_ballot_find_msb(uint4 ballot) { return 31 - clz(ballot.x & UINT_MAX >> (32 - get_max_sub_group_size())); }
+BUILTIN uint sub_group_ballot_find_msb(uint4 ballot) { return 31 - clz(within_max_size(ballot)); }
 
 // Moving values between lanes, 32 bits at a time.
 

@@ -212,6 +212,36 @@ TEST_P(Language, ProgramScopeVariablesAreSharedByKernels) {
   EXPECT_THAT(results<int>({program, "show"}, 3, 1, 1, 3), ElementsAre(101, 202, 313));
 }
 
+TEST_P(Language, ANullPointerIsNullInEveryAddressSpace) {
+  const cl::Kernel kernel = kernelOf(R"(
+    kernel void k(global int* out, local int* some) {
+      local int* named = get_global_id(0) % 2 ? some : NULL;
+      int* general = named;
+      out[get_global_id(0)] = (general == NULL) + 2 * ((local int*)general == NULL);
+    })", kVersion3);
+  EXPECT_THAT(results<int>(kernel, 2, 2, 2, cl::Local(4)), ElementsAre(3, 0));
+}
+
+TEST_P(Language, NanAndHugeValuesSaturateAndIndexNoTable) {
+  const cl::Kernel kernel = kernelOf(R"(
+    kernel void k(global int* out, global double* in) {
+      const double x = in[get_global_id(0)];
+      out[get_global_id(0)] = isfinite(cosh(x)) || isfinite(sinh(x)) ? -1 : convert_int_sat(x);
+    })");
+  EXPECT_THAT(results<int>(kernel, 3, 3, 3, upload<double>({std::nan(""), 1e300, -1e300})), ElementsAre(0, INT32_MAX, INT32_MIN));
+}
+
+TEST_P(Language, IntegerExtensionsWorkOnBitsAndPackedBytes) {
+  const cl::Kernel kernel = kernelOf(R"(
+    kernel void k(global uint* out, uint x) {
+      out[0] = bit_reverse(x);
+      out[1] = bitfield_insert(x, 0xffu, 4, 8);
+      out[2] = bitfield_extract_unsigned(x, 8, 12);
+      out[3] = dot_4x8packed_uu_uint(x, x);
+    })", kVersion3);
+  EXPECT_THAT(results<cl_uint>(kernel, 4, 1, 1, 0x01020304), ElementsAre(0x20c04080, 0x01020ff4, 0x203, 30));
+}
+
 TEST_P(Language, HalfArithmeticAndRoundingModesAreExact) {
   const cl::Kernel kernel = kernelOf(R"(
     #pragma OPENCL EXTENSION cl_khr_fp16 : enable
