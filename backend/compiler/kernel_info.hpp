@@ -42,6 +42,9 @@ struct KernelInfo {
   std::vector<ArgumentInfo> arguments;
   uint32_t argumentBlockBytes = 0;
   Size3 requiredGroupSize{};  ///< Zeros when any size will do.
+  /// Only SPIR-V can ask for these. Zero when any will do.
+  uint64_t requiredSubGroupSize = 0;
+  uint64_t requiredSubGroupCount = 0;
   /// For the kernel's own `local` variables, which come first in its block of local memory.
   uint64_t localMemoryBytes = 0;
   uint64_t privateMemoryBytes = 0;
@@ -55,7 +58,7 @@ struct KernelInfo {
   bool usesPrintf = false;
 
   static void fields(auto& self, auto& archive) {
-    archive(self.name, self.attributes, self.arguments, self.argumentBlockBytes, self.requiredGroupSize,
+    archive(self.name, self.attributes, self.arguments, self.argumentBlockBytes, self.requiredGroupSize, self.requiredSubGroupSize, self.requiredSubGroupCount,
             self.localMemoryBytes, self.privateMemoryBytes, self.describesArguments, self.needsUniformGroups, self.observesGroups,
             self.usesSubGroups, self.usesCollectives, self.usesPrintf);
   }

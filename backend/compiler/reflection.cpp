@@ -207,6 +207,12 @@ void describeAttributes(const Function& function, KernelInfo& kernel) {
   };
   kernel.requiredGroupSize = readSize("reqd_work_group_size");
   readSize("work_group_size_hint");
+  const auto readCount = [&](const char* name) -> uint64_t {
+    const MDNode* node = function.getMetadata(name);
+    return node != nullptr ? mdconst::extract<ConstantInt>(node->getOperand(0))->getZExtValue() : 0;
+  };
+  kernel.requiredSubGroupSize = readCount("reqd_sub_group_size");
+  kernel.requiredSubGroupCount = readCount("reqd_num_sub_groups");
   if (const MDNode* hint = function.getMetadata("vec_type_hint")) {
     attributes.push_back(format("vec_type_hint({})", hintedType(*hint)));
   }

@@ -34,6 +34,7 @@ void checkLocalSize(const Device& device, const compiler::KernelInfo& kernel, co
   }
   require(volume(local) != 0 && volume(local) <= capabilities.maxGroupSize, CL_INVALID_WORK_GROUP_SIZE, "a group must have from 1 to {} work-items, not {}",
           capabilities.maxGroupSize, volume(local));
+  require(kernel.requiredSubGroupCount == 0 || kernel.requiredSubGroupCount == divideUp(volume(local), device.subGroupSize()), CL_INVALID_WORK_GROUP_SIZE, "kernel '{}' requires {} sub-groups in a group", kernel.name, kernel.requiredSubGroupCount);
   for (size_t axis = 0; axis < 3 && kernel.needsUniformGroups; ++axis) {
     require(range.global[axis] % local[axis] == 0, CL_INVALID_WORK_GROUP_SIZE, "the local size {} does not divide the global size {} in dimension {}",
             local[axis], range.global[axis], axis);
@@ -51,7 +52,9 @@ OperationPtr api::launchKernel(Queue& queue, cl_kernel handle, cl_uint dimension
   } else {
     range.local = chooseLocalSize(queue.device(), info, range.global);
   }
-  if (volume(range.global) != 0 && (local != nullptr || info.requiredGroupSize[0] != 0)) checkLocalSize(queue.device(), info, range);
+  require(info.requiredSubGroupSize == 0 || info.requiredSubGroupSize == queue.device().subGroupSize(), CL_INVALID_WORK_GROUP_SIZE, "kernel '{}' requires sub-groups of {}, but the device has {}", info.name, info.requiredSubGroupSize, queue.device().subGroupSize());
+  const bool isImposed = local != nullptr || info.requiredGroupSize[0] != 0 || info.requiredSubGroupCount != 0;
+  if (volume(range.global) != 0 && isImposed) checkLocalSize(queue.device(), info, range);
   return kernel.prepareLaunch(queue.device(), range);
 }
 

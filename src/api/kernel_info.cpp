@@ -117,7 +117,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id deviceHandle, cl_k
       case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE: return info.value<size_t>(std::min(groupSize(), lanes));
       case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE: return info.value<size_t>(divideUp(groupSize(), lanes));
       case CL_KERNEL_MAX_NUM_SUB_GROUPS: return info.value<size_t>(divideUp(maxGroupSize(device, built), lanes));
-      case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return info.value<size_t>(0);
+      case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return info.value<size_t>(built.requiredSubGroupCount);
       case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT: {
         const size_t wanted = readSizes(input, inputBytes, 1)[0];
         Size3 local = built.requiredGroupSize[0] != 0 ? built.requiredGroupSize : Size3{(Saturating(wanted) * lanes).value(), 1, 1};

@@ -22,6 +22,7 @@ size_t largestDivisor(size_t size, size_t limit, size_t multiple) {
 
 Size3 chooseLocalSize(const Device& device, const compiler::KernelInfo& kernel, const Size3& global) {
   if (kernel.requiredGroupSize[0] != 0) return kernel.requiredGroupSize;
+  if (kernel.requiredSubGroupCount != 0) return {kernel.requiredSubGroupCount * device.subGroupSize(), 1, 1};
   const backend::Capabilities& capabilities = device.capabilities();
   const size_t multiple = capabilities.groupSizeMultiple;
   // Small ranges get small groups, so that every compute unit has one.

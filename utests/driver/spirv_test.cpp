@@ -9,15 +9,16 @@ namespace {
 DEVICE_SUITE(Spirv);
 
 /// out[i] = max(i * factor, 3), where the factor is a specialisation constant.
-std::vector<uint32_t> scalingModule() {
+std::vector<uint32_t> scalingModule(const std::string& modes = "") {
   std::vector<uint32_t> words;
   EXPECT_TRUE(spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_2).Assemble(R"(
               OpCapability Addresses
               OpCapability Kernel
               OpCapability Int64
+              OpCapability SubgroupDispatch
        %std = OpExtInstImport "OpenCL.std"
               OpMemoryModel Physical64 OpenCL
-              OpEntryPoint Kernel %k "k" %ids
+              OpEntryPoint Kernel %k "k" %ids )" + modes + R"(
               OpDecorate %ids BuiltIn GlobalInvocationId
               OpDecorate %factor SpecId 7
       %void = OpTypeVoid
@@ -59,6 +60,18 @@ TEST_P(Spirv, ASpecialisationConstantReplacesItsDefault) {
   program.setSpecializationConstant(7, 10);
   program.build();
   EXPECT_THAT(results<int>({program, "k"}, 4, 4, cl::NullRange), ElementsAre(3, 10, 20, 30));
+}
+
+TEST_P(Spirv, LaunchesKeepToWhatAKernelRequiresOfSubGroups) {
+  const auto kernelWith = [&](const char* mode) {
+    const cl::Program program = programOf(context, scalingModule(format("OpExecutionMode %k {}", mode)));
+    program.build();
+    return cl::Kernel(program, "k");
+  };
+  const cl::Kernel twoSubGroups = kernelWith("SubgroupsPerWorkgroup 2");
+  EXPECT_EQ(results<int>(twoSubGroups, 128, 128, cl::NullRange).back(), 254);
+  EXPECT_EQ(codeOf([&] { launch(twoSubGroups, 8, 8, zeros<int>(8)); }), CL_INVALID_WORK_GROUP_SIZE);
+  EXPECT_EQ(codeOf([&] { launch(kernelWith("SubgroupSize 5"), 5, 5, zeros<int>(5)); }), CL_INVALID_WORK_GROUP_SIZE);
 }
 
 TEST_P(Spirv, ADamagedModuleBuildsOrIsRefusedWithALog) {

@@ -18,7 +18,7 @@ constexpr std::array kCapabilities{
     spv::CapabilityAddresses, spv::CapabilityLinkage, spv::CapabilityKernel, spv::CapabilityVector16, spv::CapabilityFloat16Buffer,
     spv::CapabilityFloat16, spv::CapabilityFloat64, spv::CapabilityInt8, spv::CapabilityInt16, spv::CapabilityInt64, spv::CapabilityInt64Atomics,
     spv::CapabilityImageBasic, spv::CapabilityImageReadWrite, spv::CapabilityLiteralSampler, spv::CapabilitySampled1D, spv::CapabilityImage1D,
-    spv::CapabilitySampledBuffer, spv::CapabilityImageBuffer, spv::CapabilityGenericPointer, spv::CapabilityGroups,
+    spv::CapabilitySampledBuffer, spv::CapabilityImageBuffer, spv::CapabilityGenericPointer, spv::CapabilityGroups, spv::CapabilitySubgroupDispatch,
     spv::CapabilityGroupNonUniform, spv::CapabilityGroupNonUniformVote, spv::CapabilityGroupNonUniformBallot,
     spv::CapabilityGroupNonUniformShuffle, spv::CapabilityGroupNonUniformShuffleRelative, spv::CapabilityGroupNonUniformRotateKHR,
     spv::CapabilityBitInstructions, spv::CapabilityDotProduct, spv::CapabilityDotProductInput4x8Bit, spv::CapabilityDotProductInput4x8BitPacked,

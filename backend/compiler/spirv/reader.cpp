@@ -19,6 +19,18 @@ APInt literal(std::span<const uint32_t> words, Type* type) {
   return APInt(64, words[0] | (bits > 32 ? uint64_t{words[1]} << 32 : 0)).trunc(bits);
 }
 
+/// The name of the kernel metadata that holds an execution mode's operands, if the mode restricts launches.
+const char* requirementOf(uint32_t mode) {
+  switch (mode) {
+    case spv::ExecutionModeLocalSize:
+    case spv::ExecutionModeLocalSizeId: return "reqd_work_group_size";
+    case spv::ExecutionModeSubgroupSize: return "reqd_sub_group_size";
+    case spv::ExecutionModeSubgroupsPerWorkgroup:
+    case spv::ExecutionModeSubgroupsPerWorkgroupId: return "reqd_num_sub_groups";
+    default: return nullptr;
+  }
+}
+
 class Reader {
  public:
   Reader(std::span<const Instruction> source, const SpecializationConstants& constants, const Options& options, llvm::Module& module)
@@ -289,10 +301,11 @@ class Reader {
     for (const Instruction& mode : source_) {
       const bool byId = mode.opcode == spv::OpExecutionModeId;
       if ((mode.opcode != spv::OpExecutionMode && !byId) || mode[0] != entryPoint[1]) continue;
-      if (mode[1] != (byId ? spv::ExecutionModeLocalSizeId : spv::ExecutionModeLocalSize)) continue;
+      const char* requirement = requirementOf(mode[1]);
+      if (requirement == nullptr) continue;
       SmallVector<Metadata*> size;
       for (const uint32_t word : mode.from(2)) size.push_back(ConstantAsMetadata::get(scope_.getInt64(byId ? scope_.number(word) : word)));
-      kernel->setMetadata("reqd_work_group_size", MDNode::get(context, size));
+      kernel->setMetadata(requirement, MDNode::get(context, size));
     }
   }
 
