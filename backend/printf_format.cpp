@@ -85,7 +85,8 @@ double toDouble(uint64_t bits, unsigned bytes) {
 
 void printInteger(std::string& out, const Conversion& conversion, uint64_t bits, unsigned bytes) {
   // Scalars arrive promoted to int.
-  if (conversion.length == "hh" || conversion.length == "h") bytes = std::min<unsigned>(bytes, 3 - conversion.length.size());
+  if (conversion.length == "hh" || conversion.length == "h")
+    bytes = std::min<unsigned>(bytes, 3 - conversion.length.size());
   const unsigned unused = 64 - (8 * std::clamp(bytes, 1U, 8U));
   if (conversion.letter == 'c') {
     print(out, conversion, "", static_cast<int>(bits));

@@ -38,12 +38,19 @@ constexpr const char* kBarrierBody = R"(
 class BuildTrial final : public Trial {
  public:
   BuildTrial(const Target& target, std::string otherKernels, const char* body, bool isCold)
-      : target_(target), otherKernels_(std::move(otherKernels)), body_(body), isCold_(isCold), out_(target.context, CL_MEM_READ_WRITE, sizeof found_) {}
+      : target_(target),
+        otherKernels_(std::move(otherKernels)),
+        body_(body),
+        isCold_(isCold),
+        out_(target.context, CL_MEM_READ_WRITE, sizeof found_) {}
 
   void run() override {
     if (isCold_) ++constant_;
-    cl::Kernel kernel(target_.build(format("{}\nkernel void first(global uint* out, int zero) {{\n  const uint i = get_global_id(0);\n"
-                                           "  uint result = {}U;{}\n  out[i] = result;\n}}\n", otherKernels_, constant_, body_)), "first");
+    cl::Kernel kernel(target_.build(format(
+                          "{}\nkernel void first(global uint* out, int zero) {{\n  const uint i = get_global_id(0);\n"
+                          "  uint result = {}U;{}\n  out[i] = result;\n}}\n",
+                          otherKernels_, constant_, body_)),
+                      "first");
     kernel.setArg(0, out_);
     kernel.setArg(1, 0);
     target_.queue.enqueueNDRangeKernel(kernel, cl::NullRange, kItems, 64);
@@ -51,7 +58,8 @@ class BuildTrial final : public Trial {
   }
 
   void verify() override {
-    if (std::ranges::count(found_, constant_) != kItems) throw std::runtime_error("the result is not from the latest source");
+    if (std::ranges::count(found_, constant_) != kItems)
+      throw std::runtime_error("the result is not from the latest source");
   }
 
  private:
@@ -70,8 +78,9 @@ std::vector<Case> buildSuite(const SuiteOptions& /*options*/) {
   std::vector<Case> cases;
   const auto add = [&](const char* name, std::string_view otherKernels, const char* body) {
     for (const bool isCold : {true, false}) {
-      cases.push_back({format("{}, {}", name, isCold ? "cold" : "cached"),
-                       [=](const Target& target) { return std::make_unique<BuildTrial>(target, std::string(otherKernels), body, isCold); }});
+      cases.push_back({format("{}, {}", name, isCold ? "cold" : "cached"), [=](const Target& target) {
+                         return std::make_unique<BuildTrial>(target, std::string(otherKernels), body, isCold);
+                       }});
     }
   };
   add("small kernel", "", kSmallBody);

@@ -17,7 +17,8 @@ constexpr unsigned kBatch = 200;
 constexpr const char* kCountingSource = "kernel void count(global uint* counters) { ++counters[get_global_id(0)]; }";
 
 void checkCounts(const std::array<cl_uint, kCounters>& counts, cl_uint launches) {
-  if (std::ranges::count(counts, launches) != kCounters) throw std::runtime_error(format("{} launches counted to {}", launches, counts[0]));
+  if (std::ranges::count(counts, launches) != kCounters)
+    throw std::runtime_error(format("{} launches counted to {}", launches, counts[0]));
 }
 
 /// Each launch adds one to every counter, so their values show that every launch ran, and in order.
@@ -82,7 +83,8 @@ class Counters final : public Trial {
   }
 
  private:
-  void launch(const cl::CommandQueue& queue, const std::vector<cl::Event>* after = nullptr, cl::Event* event = nullptr) {
+  void launch(const cl::CommandQueue& queue, const std::vector<cl::Event>* after = nullptr,
+              cl::Event* event = nullptr) {
     queue.enqueueNDRangeKernel(kernel_, cl::NullRange, kCounters, cl::NullRange, after, event);
     ++launches_;
   }
@@ -112,7 +114,8 @@ class Replay final : public Trial {
 
   void run() override {
     if (recording_) recording_->enqueue();
-    for (unsigned index = 0; !recording_ && index < kLaunches; ++index) target_.queue.enqueueNDRangeKernel(kernel_, cl::NullRange, kCounters);
+    for (unsigned index = 0; !recording_ && index < kLaunches; ++index)
+      target_.queue.enqueueNDRangeKernel(kernel_, cl::NullRange, kCounters);
     target_.queue.finish();
     launches_ += kLaunches;
   }
@@ -155,7 +158,9 @@ class Temporary final : public Trial {
 };
 
 Case counting(const char* name, Counters::Step step, unsigned operations = 1) {
-  return {name, [step](const Target& target) { return std::make_unique<Counters>(target, step); }, true, 0, Bound::None, operations};
+  return {name,        [step](const Target& target) { return std::make_unique<Counters>(target, step); },
+          true,        0,
+          Bound::None, operations};
 }
 
 Case temporary(const char* name, size_t bytes) {
@@ -173,7 +178,7 @@ std::vector<Case> callSuite(const SuiteOptions& /*options*/) {
           counting("launch, map and unmap", &Counters::launchMapUnmap),
           temporary("temporary buffer, 64 KiB", 64 * kKiB),
           temporary("temporary buffer, 64 MiB", 64 * kMiB),
- {"replay 100 launches", [](const Target& target) { return std::make_unique<Replay>(target); }, false}};
+          {"replay 100 launches", [](const Target& target) { return std::make_unique<Replay>(target); }, false}};
 }
 
 }  // namespace cruller::bench

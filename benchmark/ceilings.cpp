@@ -22,7 +22,10 @@ void expectValue(cl_uint found) {
 class KernelStream final : public Trial {
  public:
   KernelStream(const Target& target, size_t bytes, bool copies)
-      : queue_(target.queue), bytes_(bytes), from_(target.context, CL_MEM_READ_WRITE, bytes), to_(target.context, CL_MEM_READ_WRITE, bytes) {
+      : queue_(target.queue),
+        bytes_(bytes),
+        from_(target.context, CL_MEM_READ_WRITE, bytes),
+        to_(target.context, CL_MEM_READ_WRITE, bytes) {
     const char* source = R"(
       kernel void stream(global uint4* to, const global uint4* from, uint value) {
         const size_t i = get_group_id(0) * 512 + get_local_id(0);
@@ -60,7 +63,10 @@ class KernelStream final : public Trial {
 class HostStream final : public Trial {
  public:
   HostStream(size_t bytes, bool copies)
-      : count_(bytes / sizeof(__m128i)), copies_(copies), to_(static_cast<__m128i*>(allocateHostPages(2 * bytes))), turn_(usableProcessors()) {
+      : count_(bytes / sizeof(__m128i)),
+        copies_(copies),
+        to_(static_cast<__m128i*>(allocateHostPages(2 * bytes))),
+        turn_(usableProcessors()) {
     if (to_ == nullptr) throw std::bad_alloc();
     std::fill_n(to_ + count_, count_, _mm_set1_epi32(kValue));
     int processor = home_;
@@ -118,7 +124,8 @@ std::vector<Case> ceilingCases(bool isGpu, size_t bytes) {
       if (isGpu) return std::make_unique<KernelStream>(target, bytes, copies);
       return std::make_unique<HostStream>(bytes, copies);
     };
-    cases.push_back({copies ? "ceiling: plain copy loop" : "ceiling: plain fill loop", prepare, false, bytes, copies ? Bound::Copy : Bound::Fill, 1, true});
+    cases.push_back({copies ? "ceiling: plain copy loop" : "ceiling: plain fill loop", prepare, false, bytes,
+                     copies ? Bound::Copy : Bound::Fill, 1, true});
   }
   return cases;
 }

@@ -19,15 +19,21 @@ class CommandBuffer {
   ~CommandBuffer() { find<clReleaseCommandBufferKHR_fn>("clReleaseCommandBufferKHR")(handle_); }
 
   void launch(const cl::Kernel& kernel, size_t items) {
-    call<clCommandNDRangeKernelKHR_fn>("clCommandNDRangeKernelKHR", handle_, nullptr, nullptr, kernel(), 1, nullptr, &items, nullptr, 0, nullptr, nullptr, nullptr);
+    call<clCommandNDRangeKernelKHR_fn>("clCommandNDRangeKernelKHR", handle_, nullptr, nullptr, kernel(), 1, nullptr,
+                                       &items, nullptr, 0, nullptr, nullptr, nullptr);
   }
   void copy(const cl::Buffer& from, const cl::Buffer& to, size_t bytes) {
     // Headers from before revision 0.9.5 lack the properties.
-    using Copy = cl_int (*)(cl_command_buffer_khr, cl_command_queue, const cl_properties*, cl_mem, cl_mem, size_t, size_t, size_t, cl_uint, const cl_sync_point_khr*, cl_sync_point_khr*, cl_mutable_command_khr*);
-    call<Copy>("clCommandCopyBufferKHR", handle_, nullptr, nullptr, from(), to(), 0, 0, bytes, 0, nullptr, nullptr, nullptr);
+    using Copy =
+        cl_int (*)(cl_command_buffer_khr, cl_command_queue, const cl_properties*, cl_mem, cl_mem, size_t, size_t,
+                   size_t, cl_uint, const cl_sync_point_khr*, cl_sync_point_khr*, cl_mutable_command_khr*);
+    call<Copy>("clCommandCopyBufferKHR", handle_, nullptr, nullptr, from(), to(), 0, 0, bytes, 0, nullptr, nullptr,
+               nullptr);
   }
   void finalize() { call<clFinalizeCommandBufferKHR_fn>("clFinalizeCommandBufferKHR", handle_); }
-  void enqueue() { call<clEnqueueCommandBufferKHR_fn>("clEnqueueCommandBufferKHR", 0, nullptr, handle_, 0, nullptr, nullptr); }
+  void enqueue() {
+    call<clEnqueueCommandBufferKHR_fn>("clEnqueueCommandBufferKHR", 0, nullptr, handle_, 0, nullptr, nullptr);
+  }
 
  private:
   template <typename Function>

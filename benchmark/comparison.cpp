@@ -47,7 +47,8 @@ const Row& Comparison::measure(const Case& what) {
     trials[index] = what.prepare(targets[index]);
     trials[index]->run();
   });
-  for (int round = 0; round < kRounds; ++round) forEachTarget([&](size_t index) { sample(*trials[index], samples[index]); });
+  for (int round = 0; round < kRounds; ++round)
+    forEachTarget([&](size_t index) { sample(*trials[index], samples[index]); });
   forEachTarget([&](size_t index) {
     trials[index]->verify();
     std::ranges::sort(samples[index]);
@@ -59,7 +60,8 @@ const Row& Comparison::measure(const Case& what) {
 std::optional<double> Comparison::ratio(const Row& row) {
   const std::optional<double> own = row.byTarget.front().seconds;
   double fastest = INFINITY;
-  for (size_t peer = 1; peer < row.byTarget.size(); ++peer) fastest = std::min(fastest, row.byTarget[peer].seconds.value_or(INFINITY));
+  for (size_t peer = 1; peer < row.byTarget.size(); ++peer)
+    fastest = std::min(fastest, row.byTarget[peer].seconds.value_or(INFINITY));
   if (!own || std::isinf(fastest) || row.what.isCeiling) return std::nullopt;
   return fastest / *own;
 }
@@ -104,7 +106,8 @@ const Row* Comparison::worstRow() const {
 }
 
 bool Comparison::crullerFailed() const {
-  return targets.front().isCruller() && std::ranges::any_of(rows, [](const Row& row) { return !row.byTarget.front().seconds; });
+  return targets.front().isCruller() &&
+         std::ranges::any_of(rows, [](const Row& row) { return !row.byTarget.front().seconds; });
 }
 
 }  // namespace cruller::bench

@@ -10,7 +10,9 @@ namespace {
 
 using Kind = Place::Kind;
 
-std::string sizeText(uint64_t bytes) { return bytes >= kMiB ? format("{} MiB", bytes / kMiB) : format("{} KiB", bytes / kKiB); }
+std::string sizeText(uint64_t bytes) {
+  return bytes >= kMiB ? format("{} MiB", bytes / kMiB) : format("{} KiB", bytes / kKiB);
+}
 
 /// Mapping a buffer, or making one from host memory.
 class LifetimeTrial final : public Trial {
@@ -22,7 +24,8 @@ class LifetimeTrial final : public Trial {
 
   void run() override {
     if (maps_) {
-      auto* mapped = static_cast<unsigned char*>(target_.queue.enqueueMapBuffer(buffer_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, data_.size()));
+      auto* mapped = static_cast<unsigned char*>(
+          target_.queue.enqueueMapBuffer(buffer_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, data_.size()));
       ++mapped[data_.size() - 1];
       ++data_.back();
       target_.queue.enqueueUnmapMemObject(buffer_, mapped);
@@ -82,7 +85,8 @@ class CopySuite {
     transfer.isBlocking = true;
     // To a CPU, host memory is device memory.
     const Bound bound = transfer.bound() == Bound::Transfer && !isGpu_ ? Bound::Copy : transfer.bound();
-    cases.push_back({name, [transfer](const Target& target) { return prepareTransfer(target, transfer); }, isInGeomean_, volume(transfer.region), bound});
+    cases.push_back({name, [transfer](const Target& target) { return prepareTransfer(target, transfer); }, isInGeomean_,
+                     volume(transfer.region), bound});
   }
 
   static TransferCase linear(Kind to, Kind from, size_t bytes, size_t toOffset = 0, size_t fromOffset = 0) {
@@ -95,14 +99,18 @@ class CopySuite {
   }
 
   void addFill(size_t patternBytes, size_t bytes) {
-    add(format("fill {}, pattern {}", sizeText(bytes), patternBytes), {Place::packed(Kind::Buffer, 0), std::nullopt, {bytes, 1, 1}, patternBytes});
+    add(format("fill {}, pattern {}", sizeText(bytes), patternBytes),
+        {Place::packed(Kind::Buffer, 0), std::nullopt, {bytes, 1, 1}, patternBytes});
   }
 
   /// An image of about `bytes`, as square as its type allows. `isOdd` leaves out a margin at an odd origin.
   static std::pair<Place, Size3> imageOf(cl_mem_object_type type, size_t pixelBytes, size_t bytes, bool isOdd) {
-    const bool hasRows = type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE3D || type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
-    const bool hasSlices = type == CL_MEM_OBJECT_IMAGE3D || type == CL_MEM_OBJECT_IMAGE2D_ARRAY || type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
-    const Size3 most{type == CL_MEM_OBJECT_IMAGE1D_BUFFER ? size_t{1} << 26 : 16384, hasRows ? size_t{16384} : 1, hasSlices ? size_t{2048} : 1};
+    const bool hasRows =
+        type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE3D || type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
+    const bool hasSlices =
+        type == CL_MEM_OBJECT_IMAGE3D || type == CL_MEM_OBJECT_IMAGE2D_ARRAY || type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
+    const Size3 most{type == CL_MEM_OBJECT_IMAGE1D_BUFFER ? size_t{1} << 26 : 16384, hasRows ? size_t{16384} : 1,
+                     hasSlices ? size_t{2048} : 1};
     Size3 size{1, 1, 1};
     for (size_t turn = 0; turn < 90 && volume(size) * pixelBytes < bytes; ++turn) {
       if (size[turn % 3] < most[turn % 3]) size[turn % 3] *= 2;
@@ -141,7 +149,8 @@ class CopySuite {
     add(format("copy {} align16", sizeText(large_)), linear(Kind::Buffer, Kind::Buffer, large_));
     add(format("copy {} align4", sizeText(large_)), linear(Kind::Buffer, Kind::Buffer, large_, 12, 4));
     add(format("copy {} unaligned", sizeText(large_)), linear(Kind::Buffer, Kind::Buffer, large_, 3, 1));
-    for (const size_t bytes : {kMiB, 4 * kKiB}) add("copy " + sizeText(bytes), linear(Kind::Buffer, Kind::Buffer, bytes));
+    for (const size_t bytes : {kMiB, 4 * kKiB})
+      add("copy " + sizeText(bytes), linear(Kind::Buffer, Kind::Buffer, bytes));
     add("rect, wide rows", rect(Kind::Buffer, Kind::Buffer, 16000, 16384, 16128, large_ - (large_ / 32)));
     add("rect, odd pitches", rect(Kind::Buffer, Kind::Buffer, 4093, 4099, 4111, large_ - (large_ / 32)));
     add("rect, 12-byte rows", rect(Kind::Buffer, Kind::Buffer, 12, 16, 32, large_ / 16 * 3));
@@ -151,7 +160,8 @@ class CopySuite {
       addImageCases(format("{} align4", dimensions), type, 4, large_ / 2, true);
       addImageCases(format("{} unaligned", dimensions), type, 1, large_ / 2, true);
     }
-    for (const size_t bytes : {large_, 4 * kMiB}) addBothWays(sizeText(bytes) + ", pageable", linear(Kind::Buffer, Kind::Pageable, bytes));
+    for (const size_t bytes : {large_, 4 * kMiB})
+      addBothWays(sizeText(bytes) + ", pageable", linear(Kind::Buffer, Kind::Pageable, bytes));
     addImageTransfers(Kind::Pageable, "pageable");
   }
 
@@ -162,7 +172,8 @@ class CopySuite {
     for (const size_t patternBytes : {2, 8, 32, 64}) addFill(patternBytes, large_);
     for (const size_t bytes : {4 * kKiB, kMiB}) addFill(4, bytes);
     for (const size_t pixelBytes : {1, 2, 8, 16}) {
-      addImageCases(format("2D, {}-byte pixels", pixelBytes), CL_MEM_OBJECT_IMAGE2D, pixelBytes, large_ / 2, pixelBytes == 2 || pixelBytes == 8);
+      addImageCases(format("2D, {}-byte pixels", pixelBytes), CL_MEM_OBJECT_IMAGE2D, pixelBytes, large_ / 2,
+                    pixelBytes == 2 || pixelBytes == 8);
     }
     addImageCases("2D, 64 KiB", CL_MEM_OBJECT_IMAGE2D, 4, 64 * kKiB, true);
     addImageCases("2D array", CL_MEM_OBJECT_IMAGE2D_ARRAY, 8, large_ / 2, true);
@@ -172,19 +183,22 @@ class CopySuite {
     for (const size_t bytes : {4 * kKiB, 64 * kKiB, 256 * kKiB, kMiB, 32 * kMiB, kGiB}) {
       addBothWays(sizeText(bytes) + ", pageable", linear(Kind::Buffer, Kind::Pageable, bytes));
     }
-    for (const size_t bytes : {4 * kKiB, 256 * kKiB, 4 * kMiB, large_}) addBothWays(sizeText(bytes) + ", pinned", linear(Kind::Buffer, Kind::Pinned, bytes));
+    for (const size_t bytes : {4 * kKiB, 256 * kKiB, 4 * kMiB, large_})
+      addBothWays(sizeText(bytes) + ", pinned", linear(Kind::Buffer, Kind::Pinned, bytes));
     addBothWays("rect, pageable", rect(Kind::Buffer, Kind::Pageable, 4093, 4099, 4111, large_ / 2));
     addBothWays("rect, pinned", rect(Kind::Buffer, Kind::Pinned, 4093, 4099, 4111, large_ / 2));
     addImageTransfers(Kind::Pinned, "pinned");
     for (const size_t bytes : {64 * kKiB, large_}) {
       for (const bool maps : {true, false}) {
         cases.push_back({format("{} {}", maps ? "map and unmap" : "create from host memory", sizeText(bytes)),
-                         [=](const Target& target) { return std::make_unique<LifetimeTrial>(target, bytes, maps); }, false, maps ? 0 : bytes});
+                         [=](const Target& target) { return std::make_unique<LifetimeTrial>(target, bytes, maps); },
+                         false, maps ? 0 : bytes});
       }
     }
   }
 
-  static constexpr std::array<std::pair<const char*, cl_mem_object_type>, 2> kPlaneAndVolume{{{"2D", CL_MEM_OBJECT_IMAGE2D}, {"3D", CL_MEM_OBJECT_IMAGE3D}}};
+  static constexpr std::array<std::pair<const char*, cl_mem_object_type>, 2> kPlaneAndVolume{
+      {{"2D", CL_MEM_OBJECT_IMAGE2D}, {"3D", CL_MEM_OBJECT_IMAGE3D}}};
 
   bool isGpu_;
   size_t large_;

@@ -89,7 +89,8 @@ class Launch {
   void bind(const Target& target, cl_uint index, const Data& data) {
     Words words = firstContents(data, index);
     const auto [width, height, depth] = data.imageSize;
-    const cl_mem_flags flags = CL_MEM_COPY_HOST_PTR | (data.role == Data::Role::Input ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE);
+    const cl_mem_flags flags =
+        CL_MEM_COPY_HOST_PTR | (data.role == Data::Role::Input ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE);
     cl::Memory memory;
     if (depth > 1) {
       memory = cl::Image3D(target.context, flags, {CL_R, CL_FLOAT}, width, height, depth, 0, 0, words.data());
@@ -110,7 +111,8 @@ class Launch {
 
 class KernelTrial final : public Trial {
  public:
-  KernelTrial(const Target& target, const KernelCase& launch, const cl::Program& program, std::shared_ptr<const Results> reference)
+  KernelTrial(const Target& target, const KernelCase& launch, const cl::Program& program,
+              std::shared_ptr<const Results> reference)
       : launch_(target, launch, program), reference_(std::move(reference)) {
     // Some kernels update their arguments, so only the first launch can be compared.
     launch_.run();

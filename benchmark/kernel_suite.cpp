@@ -22,7 +22,11 @@ std::vector<KernelCase> applicationCases(size_t zoom) {
   const cl::NDRange any = cl::NullRange;
   const cl::NDRange square(side, side);
   const auto product = [&](const char* name, const cl::NDRange& local) {
-    return KernelCase{name, {matrix, matrix}, local, {out(Float, matrix * matrix), in(Float, matrix * matrix), in(Float, matrix * matrix), number(matrix)}};
+    return KernelCase{
+        name,
+        {matrix, matrix},
+        local,
+        {out(Float, matrix * matrix), in(Float, matrix * matrix), in(Float, matrix * matrix), number(matrix)}};
   };
   // Sampling hardware keeps only 8 bits of a filter's weights.
   constexpr double kFiltered = 1e-2;
@@ -36,7 +40,10 @@ std::vector<KernelCase> applicationCases(size_t zoom) {
       product("matmul_plain", any),
       product("matmul_tiled", {16, 16}),
       {"transpose", square, {16, 16}, {out(Float, n), in(Float, n), number(side)}},
-      {"sparse_rows", n / 8, any, {out(Float, n / 8), in(Float, 2 * n), in(Word, 2 * n, n / 8), in(Word, n / 8, 17), in(Float, n / 8)}},
+      {"sparse_rows",
+       n / 8,
+       any,
+       {out(Float, n / 8), in(Float, 2 * n), in(Word, 2 * n, n / 8), in(Word, n / 8, 17), in(Float, n / 8)}},
       {"jacobi", square, any, {out(Float, n), in(Float, n), number(side), number(side)}},
       {"convolve", square, {16, 16}, {out(Float, n), in(Float, n), in(Float, 25), number(side), number(side), 2}},
       {"nbody", bodies, 128, {out(Float, 4 * bodies), in(Float, 4 * bodies), number(bodies)}},
@@ -53,7 +60,11 @@ std::vector<KernelCase> applicationCases(size_t zoom) {
       {"blend_pixels", n, any, {out(Byte, 4 * n), in(Byte, 4 * n), in(Byte, 4 * n)}, 1},
       {"sobel", {2 * side, 2 * side}, any, {out(Byte, 4 * n), in(Byte, 4 * n), number(2 * side), number(2 * side)}},
       {"image_blur", square, any, {picture(Data::Role::Output, side), picture(Data::Role::Input, side)}, 1},
-      {"image_rotate", square, any, {picture(Data::Role::Output, side), picture(Data::Role::Input, side), 0.96F, 0.28F}, 2},
+      {"image_rotate",
+       square,
+       any,
+       {picture(Data::Role::Output, side), picture(Data::Role::Input, side), 0.96F, 0.28F},
+       2},
       {"volume_gradient", {edge, edge, edge}, any, {out(Float, edge * edge * edge), cube(edge)}},
       {"volume_rays", {side / 4, side / 4}, any, {out(Float, n / 16), cube(edge), 64}, kFiltered},
   };
@@ -63,7 +74,8 @@ std::vector<KernelCase> applicationCases(size_t zoom) {
 
 std::vector<Case> kernelSuite(const SuiteOptions& options) {
   std::vector<Case> cases;
-  for (const KernelCase& launch : applicationCases(options.isGpu ? 4 : 1)) cases.push_back(makeKernelCase(launch, applicationKernels()));
+  for (const KernelCase& launch : applicationCases(options.isGpu ? 4 : 1))
+    cases.push_back(makeKernelCase(launch, applicationKernels()));
   return cases;
 }
 

@@ -15,7 +15,8 @@ std::string timeText(const std::optional<double>& seconds) {
 
 std::string escapeXml(std::string_view text) {
   std::string escaped;
-  for (const char letter : text) escaped += letter == '<' || letter == '>' || letter == '&' ? format("&#{};", int{letter}) : std::string(1, letter);
+  for (const char letter : text)
+    escaped += letter == '<' || letter == '>' || letter == '&' ? format("&#{};", int{letter}) : std::string(1, letter);
   return escaped;
 }
 
@@ -39,8 +40,8 @@ std::string tableRow(const Comparison& comparison, const Row& row) {
   const std::optional<double> rate = Comparison::bytesPerSecond(row, 0);
   const std::optional<double> share = comparison.shareOfCeiling(row);
   const std::optional<double> ratio = Comparison::ratio(row);
-  text += format(" {:>8} {:>8} {:>8}\n", rate ? format("{:.1f}", *rate / 1e9) : "", share ? format("{:.0f}%", *share * 100) : "",
-                 ratio ? format("{:.2f}x", *ratio) : "");
+  text += format(" {:>8} {:>8} {:>8}\n", rate ? format("{:.1f}", *rate / 1e9) : "",
+                 share ? format("{:.0f}%", *share * 100) : "", ratio ? format("{:.2f}x", *ratio) : "");
   for (size_t target = 0; target < row.byTarget.size(); ++target) {
     const std::string& failure = row.byTarget[target].failure;
     if (!failure.empty()) text += format("    {}: {}\n", comparison.targets[target].platform, failure);
@@ -51,8 +52,9 @@ std::string tableRow(const Comparison& comparison, const Row& row) {
 std::string tableSummary(const Comparison& comparison) {
   const Row* worst = comparison.worstRow();
   if (worst == nullptr) return "No other platform drives this kind of device, so there are no ratios.\n";
-  return format("{} against the fastest peer: geomean {:.2f}x, worst {:.2f}x ({})\n", comparison.targets.front().platform,
-                comparison.geomean().value_or(NAN), Comparison::ratio(*worst).value_or(NAN), worst->what.name);
+  return format("{} against the fastest peer: geomean {:.2f}x, worst {:.2f}x ({})\n",
+                comparison.targets.front().platform, comparison.geomean().value_or(NAN),
+                Comparison::ratio(*worst).value_or(NAN), worst->what.name);
 }
 
 std::string toJson(std::span<const Comparison> comparisons) {
@@ -60,7 +62,8 @@ std::string toJson(std::span<const Comparison> comparisons) {
   for (const Comparison& comparison : comparisons) {
     nlohmann::json entry{{"suite", comparison.suite}, {"geomean", orNull(comparison.geomean())}};
     for (const Target& target : comparison.targets) {
-      entry["targets"].push_back({{"platform", target.platform}, {"device", target.name}, {"driver", target.driverVersion}});
+      entry["targets"].push_back(
+          {{"platform", target.platform}, {"device", target.name}, {"driver", target.driverVersion}});
     }
     for (const Row& row : comparison.rows) {
       nlohmann::json item{{"name", row.what.name},
@@ -87,22 +90,33 @@ std::string toSvg(std::span<const Comparison> comparisons) {
   int y = 0;
   for (const Comparison& comparison : comparisons) {
     y += 2 * kLine;
-    body += format(R"(<text x="8" y="{}" font-weight="bold">{} on {}: speed over the fastest peer's, geomean {:.2f}x</text>)" "\n", y - 8,
-                   comparison.suite, escapeXml(comparison.targets.front().name), comparison.geomean().value_or(NAN));
+    body += format(
+        R"(<text x="8" y="{}" font-weight="bold">{} on {}: speed over the fastest peer's, geomean {:.2f}x</text>)"
+        "\n",
+        y - 8, comparison.suite, escapeXml(comparison.targets.front().name), comparison.geomean().value_or(NAN));
     const int top = y;
     for (const Row& row : comparison.rows) {
       const std::optional<double> ratio = Comparison::ratio(row);
       if (!ratio || !row.what.isInGeomean) continue;
       const auto length = static_cast<int>(std::min(*ratio, Comparison::kRatioCap) * kPerRatio);
-      body += format(R"(<text x="{}" y="{}" text-anchor="end">{}</text><rect x="{}" y="{}" width="{}" height="12" fill="{}"/>)"
-                     R"(<text x="{}" y="{}">{:.2f}x</text>)" "\n",
-                     kLeft - 6, y + 11, escapeXml(row.what.name), kLeft, y + 1, length, *ratio >= 1 ? "#3b7dd8" : "#d8603b", kLeft + length + 4, y + 11, *ratio);
+      body += format(
+          R"(<text x="{}" y="{}" text-anchor="end">{}</text><rect x="{}" y="{}" width="{}" height="12" fill="{}"/>)"
+          R"(<text x="{}" y="{}">{:.2f}x</text>)"
+          "\n",
+          kLeft - 6, y + 11, escapeXml(row.what.name), kLeft, y + 1, length, *ratio >= 1 ? "#3b7dd8" : "#d8603b",
+          kLeft + length + 4, y + 11, *ratio);
       y += kLine;
     }
-    body += format(R"(<path d="M{} {}V{}" stroke="black" stroke-dasharray="3"/>)" "\n", kLeft + kPerRatio, top, y);
+    body += format(R"(<path d="M{} {}V{}" stroke="black" stroke-dasharray="3"/>)"
+                   "\n",
+                   kLeft + kPerRatio, top, y);
   }
-  return format(R"(<svg xmlns="http://www.w3.org/2000/svg" width="770" height="{}" font-family="sans-serif" font-size="12">)" "\n"
-                R"(<rect width="100%" height="100%" fill="white"/>)" "\n{}</svg>\n", y + kLine, body);
+  return format(
+      R"(<svg xmlns="http://www.w3.org/2000/svg" width="770" height="{}" font-family="sans-serif" font-size="12">)"
+      "\n"
+      R"(<rect width="100%" height="100%" fill="white"/>)"
+      "\n{}</svg>\n",
+      y + kLine, body);
 }
 
 }  // namespace cruller::bench

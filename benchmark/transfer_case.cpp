@@ -17,7 +17,8 @@ std::string describePlace(const Place& place) {
   text += kKinds[static_cast<size_t>(place.kind)];
   if (place.hostSkew) text += format(" on host+{}", *place.hostSkew);
   if (place.packedOffset) return format("{}+{}", text, *place.packedOffset);
-  return format("{} {}x{}x{}@{},{},{}", text, place.size[0], place.size[1], place.size[2], place.origin[0], place.origin[1], place.origin[2]);
+  return format("{} {}x{}x{}@{},{},{}", text, place.size[0], place.size[1], place.size[2], place.origin[0],
+                place.origin[1], place.origin[2]);
 }
 
 class Generator {
@@ -28,16 +29,19 @@ class Generator {
     alignment_ = pick({1, 4, 16});
     const bool fills = between(0, 4) == 0;
     const Kind device = between(0, 1) == 0 ? Kind::Buffer : Kind::Image;
-    const Kind other = fills ? device : pick({Kind::Buffer, Kind::Buffer, Kind::Image, Kind::Pageable, Kind::Pageable, Kind::Pinned});
+    const Kind other =
+        fills ? device : pick({Kind::Buffer, Kind::Buffer, Kind::Image, Kind::Pageable, Kind::Pageable, Kind::Pinned});
     const bool hasImage = device == Kind::Image || other == Kind::Image;
     const bool isLinear = !hasImage && (fills || between(0, 1) == 0);
 
     transfer_.elementBytes = hasImage ? size_t{1} << between(0, 4) : fills ? size_t{1} << between(0, 7) : 1;
     transfer_.isBlocking = between(0, 1) == 0;
     alignment_ = std::max(alignment_, transfer_.elementBytes);
-    imageType_ = hasImage ? pick<cl_mem_object_type>({CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE3D, CL_MEM_OBJECT_IMAGE3D,
-                                                      CL_MEM_OBJECT_IMAGE2D_ARRAY, CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE1D_ARRAY, CL_MEM_OBJECT_IMAGE1D_BUFFER})
-                          : pick<cl_mem_object_type>({CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE3D});
+    imageType_ =
+        hasImage ? pick<cl_mem_object_type>({CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE3D,
+                                             CL_MEM_OBJECT_IMAGE3D, CL_MEM_OBJECT_IMAGE2D_ARRAY, CL_MEM_OBJECT_IMAGE1D,
+                                             CL_MEM_OBJECT_IMAGE1D_ARRAY, CL_MEM_OBJECT_IMAGE1D_BUFFER})
+                 : pick<cl_mem_object_type>({CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE3D});
     chooseRegion(isLinear, hasImage);
     transfer_.destination = place(device, isLinear, hasImage);
     if (!fills) transfer_.source = place(other, isLinear, hasImage);
@@ -57,14 +61,17 @@ class Generator {
   /// Every order of magnitude is as likely as any other.
   size_t logUniform(size_t low, size_t high) {
     const double fraction = static_cast<double>(between(0, 1000)) / 1000;
-    return std::lround(static_cast<double>(low) * std::pow(static_cast<double>(std::max(low, high)) / static_cast<double>(low), fraction));
+    return std::lround(static_cast<double>(low) *
+                       std::pow(static_cast<double>(std::max(low, high)) / static_cast<double>(low), fraction));
   }
 
   [[nodiscard]] bool hasRows() const {
-    return imageType_ == CL_MEM_OBJECT_IMAGE2D || imageType_ == CL_MEM_OBJECT_IMAGE3D || imageType_ == CL_MEM_OBJECT_IMAGE2D_ARRAY;
+    return imageType_ == CL_MEM_OBJECT_IMAGE2D || imageType_ == CL_MEM_OBJECT_IMAGE3D ||
+           imageType_ == CL_MEM_OBJECT_IMAGE2D_ARRAY;
   }
   [[nodiscard]] bool hasSlices() const {
-    return imageType_ == CL_MEM_OBJECT_IMAGE3D || imageType_ == CL_MEM_OBJECT_IMAGE2D_ARRAY || imageType_ == CL_MEM_OBJECT_IMAGE1D_ARRAY;
+    return imageType_ == CL_MEM_OBJECT_IMAGE3D || imageType_ == CL_MEM_OBJECT_IMAGE2D_ARRAY ||
+           imageType_ == CL_MEM_OBJECT_IMAGE1D_ARRAY;
   }
 
   void chooseRegion(bool isLinear, bool hasImage) {
@@ -73,7 +80,11 @@ class Generator {
     const size_t most = !hasImage ? left : imageType_ == CL_MEM_OBJECT_IMAGE3D ? 1900 : 8000;
     Size3& region = transfer_.region;
     const size_t widest = std::min(left, most * transfer_.elementBytes);
-    region = {roundUp(isLinear ? left : logUniform(std::clamp<size_t>(left / most / (hasSlices() ? 64 : 1), 1, widest), widest), alignment_), 1, 1};
+    region = {
+        roundUp(
+            isLinear ? left : logUniform(std::clamp<size_t>(left / most / (hasSlices() ? 64 : 1), 1, widest), widest),
+            alignment_),
+        1, 1};
     if (isLinear) return;
     left = divideUp(left, region[0]);
     if (hasSlices()) region[2] = hasRows() ? logUniform(1, std::min<size_t>(left, 1900)) : std::min<size_t>(left, 1900);
@@ -97,7 +108,8 @@ class Generator {
     }
     if (limits_.wrapsHostMemory && (isHost || between(0, 2) == 0)) {
       made.hostSkew = between(0, 1) == 0 ? 0 : between(1, 63);
-      if (kind == Kind::Image && imageType_ != CL_MEM_OBJECT_IMAGE1D_BUFFER) made.rowPadding = between(0, 2) * transfer_.elementBytes;
+      if (kind == Kind::Image && imageType_ != CL_MEM_OBJECT_IMAGE1D_BUFFER)
+        made.rowPadding = between(0, 2) * transfer_.elementBytes;
     }
     return made;
   }
@@ -133,7 +145,8 @@ Place Place::image(cl_mem_object_type type, const Size3& size, const Size3& orig
 }
 
 std::string TransferCase::describe() const {
-  return format("{}x{}x{}/{} {} > {}", region[0], region[1], region[2], elementBytes, source ? describePlace(*source) : "fill", describePlace(destination));
+  return format("{}x{}x{}/{} {} > {}", region[0], region[1], region[2], elementBytes,
+                source ? describePlace(*source) : "fill", describePlace(destination));
 }
 
 Bound TransferCase::bound() const {
@@ -141,6 +154,8 @@ Bound TransferCase::bound() const {
   return std::max(source->kind, destination.kind) >= Kind::Pageable ? Bound::Transfer : Bound::Copy;
 }
 
-TransferCase randomTransfer(std::mt19937_64& random, const RandomLimits& limits) { return Generator(random, limits).generate(); }
+TransferCase randomTransfer(std::mt19937_64& random, const RandomLimits& limits) {
+  return Generator(random, limits).generate();
+}
 
 }  // namespace cruller::bench

@@ -20,7 +20,8 @@ struct Place {
   cl_mem_object_type imageType = 0;
   /// The box is packed and starts this far into the memory. Otherwise `size` gives its pitches.
   std::optional<size_t> packedOffset;
-  /// How far the host memory that it is, or wraps, lies from a page boundary. A memory object wraps some if this is set.
+  /// How far the host memory that it is, or wraps, lies from a page boundary. A memory object wraps some if this is
+  /// set.
   std::optional<size_t> hostSkew;
   size_t rowPadding = 0;  ///< For an image that wraps host memory.
 

@@ -15,7 +15,9 @@ using HostBlock = std::unique_ptr<unsigned char, void (*)(void*)>;
 constexpr size_t kTrailingBytes = 128;
 
 /// Ordinary memory, as an application gets from malloc.
-HostBlock allocate(size_t bytes) { return {static_cast<unsigned char*>(std::aligned_alloc(4096, roundUp(bytes, 4096))), std::free}; }
+HostBlock allocate(size_t bytes) {
+  return {static_cast<unsigned char*>(std::aligned_alloc(4096, roundUp(bytes, 4096))), std::free};
+}
 
 void check(cl_int code, const char* call) {
   if (code != CL_SUCCESS) throw cl::Error(code, call);
@@ -23,7 +25,9 @@ void check(cl_int code, const char* call) {
 
 cl_image_format formatOf(size_t pixelBytes) {
   if (pixelBytes <= 2) return {pixelBytes == 1 ? cl_channel_order{CL_R} : CL_RG, CL_UNSIGNED_INT8};
-  return {CL_RGBA, pixelBytes == 4 ? cl_channel_type{CL_UNSIGNED_INT8} : pixelBytes == 8 ? CL_UNSIGNED_INT16 : CL_UNSIGNED_INT32};
+  return {CL_RGBA, pixelBytes == 4   ? cl_channel_type{CL_UNSIGNED_INT8}
+                   : pixelBytes == 8 ? CL_UNSIGNED_INT16
+                                     : CL_UNSIGNED_INT32};
 }
 
 /// The memory of one Place, filled with noise.
@@ -32,7 +36,8 @@ class Side {
   Side(const Target& target, const Place& place, const TransferCase& transfer, uint64_t seed)
       : rowPitch(place.packedOffset ? transfer.region[0] : place.size[0] + place.rowPadding),
         slicePitch(rowPitch * (place.packedOffset ? transfer.region[1] : place.size[1])),
-        start(place.packedOffset.value_or(place.origin[0] + (place.origin[1] * rowPitch) + (place.origin[2] * slicePitch))),
+        start(place.packedOffset.value_or(place.origin[0] + (place.origin[1] * rowPitch) +
+                                          (place.origin[2] * slicePitch))),
         bytes(place.packedOffset ? start + volume(transfer.region) + kTrailingBytes : slicePitch * place.size[2]),
         queue_(target.queue),
         place_(place),
@@ -41,7 +46,8 @@ class Side {
     const size_t skew = place.hostSkew.value_or(0);
     if (place.kind == Kind::Pinned) {
       memory = cl::Buffer(target.context, CL_MEM_ALLOC_HOST_PTR, bytes + skew);
-      mapped_ = queue_.enqueueMapBuffer(cl::Buffer(memory(), true), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes + skew);
+      mapped_ =
+          queue_.enqueueMapBuffer(cl::Buffer(memory(), true), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes + skew);
     } else {
       block_ = allocate(bytes + skew);
     }
@@ -50,7 +56,8 @@ class Side {
     if (isHost()) return;
 
     const cl_mem_flags flags = place.hostSkew ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR;
-    if (place.kind == Kind::Buffer || place.imageType == CL_MEM_OBJECT_IMAGE1D_BUFFER) memory = cl::Buffer(target.context, flags, bytes, host);
+    if (place.kind == Kind::Buffer || place.imageType == CL_MEM_OBJECT_IMAGE1D_BUFFER)
+      memory = cl::Buffer(target.context, flags, bytes, host);
     if (place.kind == Kind::Image) createImage(target, flags);
     if (!place.hostSkew) block_.reset();
   }
@@ -90,10 +97,12 @@ class Side {
     if (isHost()) {
       std::copy_n(host, bytes, now.get());
     } else if (isImage()) {
-      check(clEnqueueReadImage(queue_(), memory(), CL_TRUE, Size3{}.data(), inPixels(place_.size).data(), rowPitch, hasSlices() ? slicePitch : 0,
-                               now.get(), 0, nullptr, nullptr), "clEnqueueReadImage");
+      check(clEnqueueReadImage(queue_(), memory(), CL_TRUE, Size3{}.data(), inPixels(place_.size).data(), rowPitch,
+                               hasSlices() ? slicePitch : 0, now.get(), 0, nullptr, nullptr),
+            "clEnqueueReadImage");
     } else {
-      check(clEnqueueReadBuffer(queue_(), memory(), CL_TRUE, 0, bytes, now.get(), 0, nullptr, nullptr), "clEnqueueReadBuffer");
+      check(clEnqueueReadBuffer(queue_(), memory(), CL_TRUE, 0, bytes, now.get(), 0, nullptr, nullptr),
+            "clEnqueueReadBuffer");
     }
     return now;
   }
@@ -109,10 +118,20 @@ class Side {
   void createImage(const Target& target, cl_mem_flags flags) {
     const cl_image_format format = formatOf(pixelBytes_);
     const bool isOnBuffer = memory() != nullptr;
-    const cl_image_desc description{place_.imageType, place_.size[0] / pixelBytes_, place_.size[1], place_.size[2], place_.size[2],
-                                    isOnBuffer ? 0 : rowPitch, hasSlices() ? slicePitch : 0, 0, 0, {memory()}};
+    const cl_image_desc description{place_.imageType,
+                                    place_.size[0] / pixelBytes_,
+                                    place_.size[1],
+                                    place_.size[2],
+                                    place_.size[2],
+                                    isOnBuffer ? 0 : rowPitch,
+                                    hasSlices() ? slicePitch : 0,
+                                    0,
+                                    0,
+                                    {memory()}};
     cl_int code = CL_SUCCESS;
-    memory = cl::Memory(clCreateImage(target.context(), isOnBuffer ? 0 : flags, &format, &description, isOnBuffer ? nullptr : host, &code), false);
+    memory = cl::Memory(clCreateImage(target.context(), isOnBuffer ? 0 : flags, &format, &description,
+                                      isOnBuffer ? nullptr : host, &code),
+                        false);
     check(code, "clCreateImage");
   }
 
@@ -152,10 +171,13 @@ class TransferTrial final : public Trial {
   void verify() override {
     const HostBlock expected = to_.firstContents();
     const HostBlock source = from_ ? from_->firstContents() : allocate(transfer_.region[0]);
-    for (size_t at = 0; !from_ && at < transfer_.region[0]; ++at) source.get()[at] = pattern_[at & (transfer_.elementBytes - 1)];
+    for (size_t at = 0; !from_ && at < transfer_.region[0]; ++at)
+      source.get()[at] = pattern_[at & (transfer_.elementBytes - 1)];
     for (size_t slice = 0; slice < transfer_.region[2]; ++slice) {
       for (size_t row = 0; row < transfer_.region[1]; ++row) {
-        const auto offset = [&](const Side& side) { return side.start + (slice * side.slicePitch) + (row * side.rowPitch); };
+        const auto offset = [&](const Side& side) {
+          return side.start + (slice * side.slicePitch) + (row * side.rowPitch);
+        };
         std::memcpy(expected.get() + offset(to_), source.get() + (from_ ? offset(*from_) : 0), transfer_.region[0]);
       }
     }
@@ -168,20 +190,26 @@ class TransferTrial final : public Trial {
  private:
   cl_int fill() {
     if (to_.isImage()) {
-      return clEnqueueFillImage(queue_(), to_.memory(), colour_.data(), to_.inPixels(to_.origin()).data(), to_.inPixels(transfer_.region).data(), 0, nullptr, nullptr);
+      return clEnqueueFillImage(queue_(), to_.memory(), colour_.data(), to_.inPixels(to_.origin()).data(),
+                                to_.inPixels(transfer_.region).data(), 0, nullptr, nullptr);
     }
-    return clEnqueueFillBuffer(queue_(), to_.memory(), pattern_.data(), transfer_.elementBytes, to_.start, transfer_.region[0], 0, nullptr, nullptr);
+    return clEnqueueFillBuffer(queue_(), to_.memory(), pattern_.data(), transfer_.elementBytes, to_.start,
+                               transfer_.region[0], 0, nullptr, nullptr);
   }
 
   cl_int exchange(const Side& device, const Side& host, auto linear, auto rect, auto image) {
     const cl_bool blocking = transfer_.isBlocking ? CL_TRUE : CL_FALSE;
     if (device.isImage()) {
-      return image(queue_(), device.memory(), blocking, device.inPixels(device.origin()).data(), device.inPixels(transfer_.region).data(),
-                   host.rowPitch, device.hasSlices() ? host.slicePitch : 0, host.host + host.start, 0, nullptr, nullptr);
+      return image(queue_(), device.memory(), blocking, device.inPixels(device.origin()).data(),
+                   device.inPixels(transfer_.region).data(), host.rowPitch, device.hasSlices() ? host.slicePitch : 0,
+                   host.host + host.start, 0, nullptr, nullptr);
     }
-    if (device.isPacked()) return linear(queue_(), device.memory(), blocking, device.start, transfer_.region[0], host.host + host.start, 0, nullptr, nullptr);
-    return rect(queue_(), device.memory(), blocking, device.origin().data(), host.origin().data(), transfer_.region.data(), device.rowPitch,
-                device.slicePitch, host.rowPitch, host.slicePitch, host.host, 0, nullptr, nullptr);
+    if (device.isPacked())
+      return linear(queue_(), device.memory(), blocking, device.start, transfer_.region[0], host.host + host.start, 0,
+                    nullptr, nullptr);
+    return rect(queue_(), device.memory(), blocking, device.origin().data(), host.origin().data(),
+                transfer_.region.data(), device.rowPitch, device.slicePitch, host.rowPitch, host.slicePitch, host.host,
+                0, nullptr, nullptr);
   }
 
   cl_int copy(const Side& from) {
@@ -190,12 +218,21 @@ class TransferTrial final : public Trial {
     const Size3 pixels = (from.isImage() ? from : to_).inPixels(transfer_.region);
     const Size3 fromPixel = from.inPixels(from.origin());
     const Size3 toPixel = to_.inPixels(to_.origin());
-    if (from.isImage() && to_.isImage()) return clEnqueueCopyImage(queue_(), source, destination, fromPixel.data(), toPixel.data(), pixels.data(), 0, nullptr, nullptr);
-    if (from.isImage()) return clEnqueueCopyImageToBuffer(queue_(), source, destination, fromPixel.data(), pixels.data(), to_.start, 0, nullptr, nullptr);
-    if (to_.isImage()) return clEnqueueCopyBufferToImage(queue_(), source, destination, from.start, toPixel.data(), pixels.data(), 0, nullptr, nullptr);
-    if (from.isPacked()) return clEnqueueCopyBuffer(queue_(), source, destination, from.start, to_.start, transfer_.region[0], 0, nullptr, nullptr);
-    return clEnqueueCopyBufferRect(queue_(), source, destination, from.origin().data(), to_.origin().data(), transfer_.region.data(), from.rowPitch,
-                                   from.slicePitch, to_.rowPitch, to_.slicePitch, 0, nullptr, nullptr);
+    if (from.isImage() && to_.isImage())
+      return clEnqueueCopyImage(queue_(), source, destination, fromPixel.data(), toPixel.data(), pixels.data(), 0,
+                                nullptr, nullptr);
+    if (from.isImage())
+      return clEnqueueCopyImageToBuffer(queue_(), source, destination, fromPixel.data(), pixels.data(), to_.start, 0,
+                                        nullptr, nullptr);
+    if (to_.isImage())
+      return clEnqueueCopyBufferToImage(queue_(), source, destination, from.start, toPixel.data(), pixels.data(), 0,
+                                        nullptr, nullptr);
+    if (from.isPacked())
+      return clEnqueueCopyBuffer(queue_(), source, destination, from.start, to_.start, transfer_.region[0], 0, nullptr,
+                                 nullptr);
+    return clEnqueueCopyBufferRect(queue_(), source, destination, from.origin().data(), to_.origin().data(),
+                                   transfer_.region.data(), from.rowPitch, from.slicePitch, to_.rowPitch,
+                                   to_.slicePitch, 0, nullptr, nullptr);
   }
 
   cl::CommandQueue queue_;
@@ -208,6 +245,8 @@ class TransferTrial final : public Trial {
 
 }  // namespace
 
-std::unique_ptr<Trial> prepareTransfer(const Target& target, const TransferCase& transfer) { return std::make_unique<TransferTrial>(target, transfer); }
+std::unique_ptr<Trial> prepareTransfer(const Target& target, const TransferCase& transfer) {
+  return std::make_unique<TransferTrial>(target, transfer);
+}
 
 }  // namespace cruller::bench

@@ -58,7 +58,8 @@ int processorAfter(int processor) {
 }
 
 ProcessorPin::ProcessorPin(int processor) {
-  if (processor < 0 || sched_getaffinity(0, sizeof allowed_, &allowed_) != 0 || !CPU_ISSET(processor, &allowed_)) return;
+  if (processor < 0 || sched_getaffinity(0, sizeof allowed_, &allowed_) != 0 || !CPU_ISSET(processor, &allowed_))
+    return;
   cpu_set_t only;
   CPU_ZERO(&only);
   CPU_SET(processor, &only);

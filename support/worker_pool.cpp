@@ -86,7 +86,8 @@ void WorkerPool::offer(unsigned pieces, bool mayShareProcessor, Lock& lock) {
   const int here = sched_getcpu();
   std::vector<Worker*> called;
   for (; wanted > 0; --wanted) {
-    auto sleeper = std::find_if(sleepers_.rbegin(), sleepers_.rend(), [&](const Worker* worker) { return worker->home != here; });
+    auto sleeper =
+        std::find_if(sleepers_.rbegin(), sleepers_.rend(), [&](const Worker* worker) { return worker->home != here; });
     if (sleeper == sleepers_.rend() && startWorker()) continue;
     if (sleeper == sleepers_.rend() && mayShareProcessor) sleeper = sleepers_.rbegin();
     if (sleeper == sleepers_.rend()) break;
@@ -139,7 +140,8 @@ void WorkerPool::takeSeat(SharedWork& work, Lock& lock, bool mayMove) {
   ++work.helpersInside;
   const int here = sched_getcpu();
   int processor = here;
-  for (unsigned tried = 0; mayMove && tried < usableProcessors() && CPU_ISSET(processor, &work.busyProcessors); ++tried) {
+  for (unsigned tried = 0; mayMove && tried < usableProcessors() && CPU_ISSET(processor, &work.busyProcessors);
+       ++tried) {
     processor = processorAfter(processor);
   }
   CPU_SET(processor, &work.busyProcessors);

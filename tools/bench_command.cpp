@@ -35,7 +35,8 @@ int runBenchmarks(const BenchArguments& arguments) {
   const std::regex only(arguments.only);
   std::ostream& table = arguments.printsJson ? std::cerr : std::cout;
   std::ofstream chart;
-  if (!arguments.svgPath.empty() && (chart.open(arguments.svgPath), !chart)) throw std::runtime_error("cannot write " + arguments.svgPath);
+  if (!arguments.svgPath.empty() && (chart.open(arguments.svgPath), !chart))
+    throw std::runtime_error("cannot write " + arguments.svgPath);
 
   std::vector<Comparison> comparisons;
   for (const bool isGpu : {true, false}) {
@@ -46,14 +47,17 @@ int runBenchmarks(const BenchArguments& arguments) {
       Comparison& comparison = comparisons.emplace_back(Comparison{suite, targets, {}});
       table << tableHeader(comparison) << std::flush;
       for (const Case& what : casesOf(suite, {isGpu, arguments.isQuick, arguments.randomCases, arguments.seed})) {
-        if (what.isCeiling || std::regex_search(what.name, only)) table << tableRow(comparison, comparison.measure(what)) << std::flush;
+        if (what.isCeiling || std::regex_search(what.name, only))
+          table << tableRow(comparison, comparison.measure(what)) << std::flush;
       }
       table << tableSummary(comparison);
     }
   }
-  if (comparisons.empty()) throw std::runtime_error("the OpenCL loader finds no such device; `cruller devices` lists what it does find");
+  if (comparisons.empty())
+    throw std::runtime_error("the OpenCL loader finds no such device; `cruller devices` lists what it does find");
   if (arguments.printsJson) std::cout << toJson(comparisons);
-  if (chart.is_open() && !(chart << toSvg(comparisons)).flush()) throw std::runtime_error("cannot write " + arguments.svgPath);
+  if (chart.is_open() && !(chart << toSvg(comparisons)).flush())
+    throw std::runtime_error("cannot write " + arguments.svgPath);
   return std::ranges::any_of(comparisons, &Comparison::crullerFailed) ? 1 : 0;
 }
 

@@ -13,16 +13,22 @@ int listDevices() {
   for (const cl::Device& device : bench::allDevices()) {
     const std::string platform = bench::platformNameOf(device);
     sawCruller |= platform == "Cruller";
-    std::cout << format("{}: {} {}, {} compute units, {} MiB\n", platform, (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0 ? "GPU" : "CPU",
-                        device.getInfo<CL_DEVICE_NAME>(), device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(), device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>() / kMiB);
+    std::cout << format("{}: {} {}, {} compute units, {} MiB\n", platform,
+                        (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0 ? "GPU" : "CPU",
+                        device.getInfo<CL_DEVICE_NAME>(), device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
+                        device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>() / kMiB);
   }
-  if (!sawCruller) throw std::runtime_error("the OpenCL loader finds no Cruller device; install the driver, or set OCL_ICD_VENDORS to the folder of cruller.icd");
+  if (!sawCruller)
+    throw std::runtime_error(
+        "the OpenCL loader finds no Cruller device; install the driver, or set OCL_ICD_VENDORS to the folder of "
+        "cruller.icd");
   return 0;
 }
 
 int listSettings() {
   for (const Setting& setting : settings::kAll) {
-    std::cout << format("{}={}\n    {}.\n    Default: {}\n", setting.name, setting.text(), setting.meaning, setting.fallback);
+    std::cout << format("{}={}\n    {}.\n    Default: {}\n", setting.name, setting.text(), setting.meaning,
+                        setting.fallback);
   }
   return 0;
 }

@@ -21,7 +21,9 @@ int run(int argc, char** argv) {
 
   BenchArguments bench;
   CLI::App& benchCommand = *app.add_subcommand("bench", "Time Cruller beside every other installed platform");
-  benchCommand.add_option("suite", bench.suites, "What to time")->required()->check(CLI::IsMember({"copy", "calls", "kernels", "build"}));
+  benchCommand.add_option("suite", bench.suites, "What to time")
+      ->required()
+      ->check(CLI::IsMember({"copy", "calls", "kernels", "build"}));
   benchCommand.add_option("--device", bench.device, "Only this kind of device")->check(CLI::IsMember({"cpu", "gpu"}));
   benchCommand.add_option("--only", bench.only, "Only the cases whose names match this regular expression");
   benchCommand.add_flag("--quick", bench.isQuick, "Only the cases that make up the geomean");
@@ -41,9 +43,7 @@ int run(int argc, char** argv) {
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  return run(argc, argv);
-} catch (const std::exception& error) {
+int main(int argc, char** argv) try { return run(argc, argv); } catch (const std::exception& error) {
   std::cerr << "cruller: " << cruller::bench::describe(error) << '\n';
   return 1;
 }

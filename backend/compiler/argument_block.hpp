@@ -19,7 +19,9 @@ class ArgumentBlock {
   [[nodiscard]] std::span<const std::byte> bytes() const { return bytes_; }
   abi::LaunchHeader& header() { return *reinterpret_cast<abi::LaunchHeader*>(bytes_.data()); }
 
-  void set(const ArgumentInfo& argument, const void* value) { std::memcpy(&bytes_[argument.offset], value, argument.bytes); }
+  void set(const ArgumentInfo& argument, const void* value) {
+    std::memcpy(&bytes_[argument.offset], value, argument.bytes);
+  }
 
  private:
   std::vector<std::byte> bytes_;

@@ -41,8 +41,7 @@ std::unique_ptr<llvm::Module> parse(std::string_view bitcode, llvm::LLVMContext&
 }  // namespace
 
 BuildResult compile(const Source& source, const Options& options, const Dialect& dialect) {
-  const Digest key = digestOf({"module", buildId(), source.text,
-                               Writer()(source.headers, options, dialect).take()});
+  const Digest key = digestOf({"module", buildId(), source.text, Writer()(source.headers, options, dialect).take()});
   if (const std::optional<std::string> entry = disk_cache::load(key)) {
     std::vector<Dependency> dependencies;
     std::string buildLog;
@@ -70,7 +69,8 @@ BuildResult translateSpirv(std::string_view bytes, const SpecializationConstants
     module.setDataLayout(module.getTargetTriple().computeDataLayout());
     spirv::read(spirv::parse(bytes), constants, options, module);
     std::string problems;
-    if (llvm::raw_string_ostream out(problems); llvm::verifyModule(module, &out)) throw CompileError("the SPIR-V is not valid: " + problems);
+    if (llvm::raw_string_ostream out(problems); llvm::verifyModule(module, &out))
+      throw CompileError("the SPIR-V is not valid: " + problems);
     if (!options.optimize) module.addModuleFlag(llvm::Module::Max, kUnoptimizedFlag, 1);
     return BuildResult{reflect(module), {}};
   });

@@ -25,12 +25,15 @@ Value* adapt(IRBuilder<>& builder, Value* value, Type* type) {
 
 bool fits(const Function& declaration, const Function& definition, bool perLane) {
   const auto matches = [&](Type* declared, Type* defined) {
-    return (declared->isPointerTy() && defined->isPointerTy()) || (perLane ? declared->getScalarType() : declared) == defined;
+    return (declared->isPointerTy() && defined->isPointerTy()) ||
+           (perLane ? declared->getScalarType() : declared) == defined;
   };
   Type* result = declaration.getReturnType();
   // The lanes of a comparison's result are as wide as its operands.
-  const bool resultFits = matches(result, definition.getReturnType()) || (perLane && result->isIntOrIntVectorTy() && definition.getReturnType()->isIntegerTy(32));
-  return resultFits && (!perLane || result->isVectorTy()) && equal(declaration.getFunctionType()->params(), definition.getFunctionType()->params(), matches);
+  const bool resultFits = matches(result, definition.getReturnType()) ||
+                          (perLane && result->isIntOrIntVectorTy() && definition.getReturnType()->isIntegerTy(32));
+  return resultFits && (!perLane || result->isVectorTy()) &&
+         equal(declaration.getFunctionType()->params(), definition.getFunctionType()->params(), matches);
 }
 
 void forward(IRBuilder<>& builder, Function& caller, Function& callee) {
@@ -84,7 +87,8 @@ class LaneExpander {
     }
     for (Argument& argument : vector_.args()) {
       for (unsigned lane = 0; lane < lanes && inputs.contains(&argument); ++lane) {
-        builder_.CreateStore(builder_.CreateExtractElement(&argument, lane), at(inputs[&argument], builder_.getInt64(lane)));
+        builder_.CreateStore(builder_.CreateExtractElement(&argument, lane),
+                             at(inputs[&argument], builder_.getInt64(lane)));
       }
     }
 
@@ -156,7 +160,8 @@ bool BuiltinLinker::define(Function& declaration) {
   if (readsField) {
     builder.CreateRet(builder.CreateExtractValue(declaration.getArg(0), signature.name[kFieldPrefix.size()] - '0'));
   } else if (!builtin) {
-    builder.CreateRet(builder.CreateInsertValue(PoisonValue::get(declaration.getReturnType()), declaration.getArg(0), 0));
+    builder.CreateRet(
+        builder.CreateInsertValue(PoisonValue::get(declaration.getReturnType()), declaration.getArg(0), 0));
   } else if (builtin->perLane) {
     LaneExpander(builder, declaration, *definition, signature).expand();
   } else {

@@ -109,7 +109,7 @@ std::vector<std::string> clangArguments(const Options& options, const Dialect& d
 }
 
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> fileSystem(const Source& source,
- std::vector<Dependency>& dependencies) {
+                                                           std::vector<Dependency>& dependencies) {
   const auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   const auto add = [&](const std::string& path, llvm::StringRef text) {
     memory->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text));

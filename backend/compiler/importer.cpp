@@ -25,7 +25,8 @@ void keepOnlyAlignments(CallInst& call) {
   const AttributeList old = call.getAttributes();
   call.setAttributes({});
   for (unsigned index = 0; index < call.arg_size(); ++index) {
-    if (old.hasParamAttr(index, Attribute::Alignment)) call.addParamAttr(index, old.getParamAttr(index, Attribute::Alignment));
+    if (old.hasParamAttr(index, Attribute::Alignment))
+      call.addParamAttr(index, old.getParamAttr(index, Attribute::Alignment));
   }
 }
 

@@ -66,15 +66,16 @@ void markPure(llvm::Function& function) {
 llvm::CallInst* callPure(llvm::IRBuilder<>& builder, llvm::StringRef name, llvm::Type* result,
                          llvm::ArrayRef<llvm::Value*> arguments) {
   const llvm::SmallVector<llvm::Type*> parameters(llvm::map_range(arguments, std::mem_fn(&llvm::Value::getType)));
-  llvm::FunctionCallee callee =
-      builder.GetInsertBlock()->getModule()->getOrInsertFunction(name, llvm::FunctionType::get(result, parameters, false));
+  llvm::FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      name, llvm::FunctionType::get(result, parameters, false));
   markPure(*llvm::cast<llvm::Function>(callee.getCallee()));
   return builder.CreateCall(callee, arguments);
 }
 
 llvm::LoadInst* loadInvariant(llvm::IRBuilder<>& builder, llvm::Type* type, llvm::Value* block, uint64_t offset) {
-  llvm::LoadInst* load = builder.CreateAlignedLoad(type, builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), block, offset),
-                                                   llvm::commonAlignment(llvm::Align(8), offset));
+  llvm::LoadInst* load =
+      builder.CreateAlignedLoad(type, builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), block, offset),
+                                llvm::commonAlignment(llvm::Align(8), offset));
   load->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(builder.getContext(), {}));
   return load;
 }
@@ -92,10 +93,11 @@ void runPasses(llvm::Function& function, llvm::TargetMachine* machine, llvm::Str
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
 
-  builder.registerPipelineParsingCallback([](llvm::StringRef name, llvm::FunctionPassManager& passes, llvm::ArrayRef<llvm::PassBuilder::PipelineElement>) {
-    if (name == "infer-spaces") passes.addPass(llvm::InferAddressSpacesPass(space::kGeneric));
-    return name == "infer-spaces";
-  });
+  builder.registerPipelineParsingCallback(
+      [](llvm::StringRef name, llvm::FunctionPassManager& passes, llvm::ArrayRef<llvm::PassBuilder::PipelineElement>) {
+        if (name == "infer-spaces") passes.addPass(llvm::InferAddressSpacesPass(space::kGeneric));
+        return name == "infer-spaces";
+      });
   llvm::FunctionPassManager passes;
   if (llvm::Error error = builder.parsePassPipeline(passes, pipeline)) {
     throw CompileError(llvm::toString(std::move(error)));

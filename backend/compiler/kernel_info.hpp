@@ -58,9 +58,10 @@ struct KernelInfo {
   bool usesPrintf = false;
 
   static void fields(auto& self, auto& archive) {
-    archive(self.name, self.attributes, self.arguments, self.argumentBlockBytes, self.requiredGroupSize, self.requiredSubGroupSize, self.requiredSubGroupCount,
-            self.localMemoryBytes, self.privateMemoryBytes, self.describesArguments, self.needsUniformGroups, self.observesGroups,
-            self.usesSubGroups, self.usesCollectives, self.usesPrintf);
+    archive(self.name, self.attributes, self.arguments, self.argumentBlockBytes, self.requiredGroupSize,
+            self.requiredSubGroupSize, self.requiredSubGroupCount, self.localMemoryBytes, self.privateMemoryBytes,
+            self.describesArguments, self.needsUniformGroups, self.observesGroups, self.usesSubGroups,
+            self.usesCollectives, self.usesPrintf);
   }
 };
 

@@ -31,7 +31,8 @@ void keepNullPointersNull(Function& entry) {
     if (none_of(origins, IsaPred<ConstantPointerNull>)) continue;
     IRBuilder<> builder(cast);
     Value* converted = builder.Insert(cast->clone());
-    replaceAndErase(*cast, builder.CreateSelect(builder.CreateIsNull(cast->getOperand(0)), Constant::getNullValue(cast->getType()), converted));
+    replaceAndErase(*cast, builder.CreateSelect(builder.CreateIsNull(cast->getOperand(0)),
+                                                Constant::getNullValue(cast->getType()), converted));
   }
 }
 
@@ -45,8 +46,8 @@ void storeConstant(IRBuilder<>& builder, Constant& value, Value* address) {
   } else if (!value.getType()->isAggregateType()) {
     builder.CreateAlignedStore(&value, address, Align(1));
   } else if (!value.needsRelocation()) {
-    auto* image = new GlobalVariable(module, value.getType(), true, GlobalValue::InternalLinkage, &value, "data", nullptr,
-                                     GlobalValue::NotThreadLocal, space::kGlobal);
+    auto* image = new GlobalVariable(module, value.getType(), true, GlobalValue::InternalLinkage, &value, "data",
+                                     nullptr, GlobalValue::NotThreadLocal, space::kGlobal);
     builder.CreateMemCpy(address, Align(1), image, Align(1), bytes);
   } else {
     for (unsigned index = 0; index < value.getNumOperands(); ++index) {
@@ -89,7 +90,8 @@ void readStructsInPlace(Function& entry, Value& block) {
       MemCpyInst* copy = onlyWrite(*variable);
       if (copy == nullptr) continue;
       APInt offset(64, 0);
-      if (copy->getRawSource()->stripAndAccumulateInBoundsConstantOffsets(entry.getDataLayout(), offset) != &block) continue;
+      if (copy->getRawSource()->stripAndAccumulateInBoundsConstantOffsets(entry.getDataLayout(), offset) != &block)
+        continue;
       copy->eraseFromParent();
       for (User* user : make_early_inc_range(variable->users())) {
         if (auto* marker = dyn_cast<LifetimeIntrinsic>(user)) marker->eraseFromParent();
@@ -113,7 +115,8 @@ void makeDivisionsSafe(Function& function) {
     Value* one = ConstantInt::get(type, 1);
     // Dividing by -1 can overflow, so that becomes a negation. The test stays free of the dividend, which keeps a
     // divisor uniform across work-items.
-    Value* unsafe = isSigned ? builder.CreateICmpULE(builder.CreateAdd(divisor, one), one) : builder.CreateIsNull(divisor);
+    Value* unsafe =
+        isSigned ? builder.CreateICmpULE(builder.CreateAdd(divisor, one), one) : builder.CreateIsNull(divisor);
     if (isa<Constant>(unsafe) && cast<Constant>(unsafe)->isNullValue()) continue;
     division->setOperand(1, builder.CreateSelect(unsafe, one, divisor));
     if (division->getOpcode() == Instruction::SDiv) {
@@ -153,7 +156,8 @@ void KernelLowering::callKernel(IRBuilder<>& builder, Value* block) {
   CallInst* call = builder.CreateCall(&kernel, arguments);
   for (const Argument& parameter : kernel.args()) {
     if (!parameter.hasByValAttr()) continue;
-    const Align alignment = commonAlignment(block->getPointerAlignment(module_.getDataLayout()), kernel_.arguments[parameter.getArgNo()].offset);
+    const Align alignment = commonAlignment(block->getPointerAlignment(module_.getDataLayout()),
+                                            kernel_.arguments[parameter.getArgNo()].offset);
     call->addParamAttr(parameter.getArgNo(), Attribute::getWithAlignment(context_, alignment));
   }
 }
@@ -185,12 +189,13 @@ Value* KernelLowering::loadArgument(IRBuilder<>& builder, const ArgumentInfo& in
     if (field == 0) roots_.push_back({value, facts_.disjointArguments, info.access == ArgumentInfo::Access::ReadOnly});
     image = builder.CreateInsertValue(image, value, field);
   }
-  return builder.CreateInsertValue(image, builder.getInt32(facts_.imageConstants[nextImageConstant_++]), kImageFormatField);
+  return builder.CreateInsertValue(image, builder.getInt32(facts_.imageConstants[nextImageConstant_++]),
+                                   kImageFormatField);
 }
 
 Function& KernelLowering::makeInitializer() {
-  Function* function = Function::Create(FunctionType::get(Type::getVoidTy(context_), false), GlobalValue::InternalLinkage,
-                                        "initialize", module_);
+  Function* function = Function::Create(FunctionType::get(Type::getVoidTy(context_), false),
+                                        GlobalValue::InternalLinkage, "initialize", module_);
   IRBuilder<> builder(BasicBlock::Create(context_, "", function));
   for (const VariableLayout::Slot& slot : layOutProgramVariables(*source_).slots) {
     auto* variable = cast<GlobalVariable>(importer_.import(*slot.variable));
@@ -199,7 +204,8 @@ Function& KernelLowering::makeInitializer() {
   }
   if (const GlobalVariable* constructors = source_->getNamedGlobal("llvm.global_ctors")) {
     for (const Value* constructor : constructors->getInitializer()->operand_values()) {
-      builder.CreateCall(&importer_.import(*cast<Function>(cast<Constant>(constructor)->getOperand(1)->stripPointerCasts())));
+      builder.CreateCall(
+          &importer_.import(*cast<Function>(cast<Constant>(constructor)->getOperand(1)->stripPointerCasts())));
     }
   }
   builder.CreateRetVoid();
@@ -213,8 +219,10 @@ void KernelLowering::placeVariables(Function& entry) {
   for (GlobalVariable& variable : module_.globals()) {
     if (variable.getAddressSpace() == space::kLocal) locals.push_back(&variable);
   }
-  for (const auto [variable, offset] : layOut(std::move(locals), kernel_.usesCollectives ? abi::kCollectiveBytes : 0).slots) {
-    replaceVariable(*variable, entry, callPure(builder, primitive::kLocalVariable, variable->getType(), builder.getInt32(offset)));
+  for (const auto [variable, offset] :
+       layOut(std::move(locals), kernel_.usesCollectives ? abi::kCollectiveBytes : 0).slots) {
+    replaceVariable(*variable, entry,
+                    callPure(builder, primitive::kLocalVariable, variable->getType(), builder.getInt32(offset)));
   }
   for (const auto [original, offset] : layOutProgramVariables(*source_).slots) {
     GlobalVariable* variable = importer_.copyOf(*original);
@@ -272,13 +280,15 @@ void KernelLowering::flatten(Function& entry) {
 
 void KernelLowering::optimize(Function& entry, Value& localMemory) {
   annotateAccesses(entry, roots_);
-  runPasses(entry, &machine_,
-            "instcombine<no-verify-fixpoint>,simplifycfg,correlated-propagation,"
-            "loop-mssa(loop-instsimplify,loop-simplifycfg,loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,"
-            "loop(indvars,loop-deletion,loop-unroll-full),sroa<modify-cfg>,infer-spaces");
+  runPasses(
+      entry, &machine_,
+      "instcombine<no-verify-fixpoint>,simplifycfg,correlated-propagation,"
+      "loop-mssa(loop-instsimplify,loop-simplifycfg,loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,"
+      "loop(indvars,loop-deletion,loop-unroll-full),sroa<modify-cfg>,infer-spaces");
   // Unrolling may have freed pointers that were kept in arrays.
   annotateAccesses(entry, roots_);
-  runPasses(entry, &machine_, "gvn,sccp,bdce,instcombine<no-verify-fixpoint>,dse,loop-mssa(licm),adce,simplifycfg<switch-to-lookup>");
+  runPasses(entry, &machine_,
+            "gvn,sccp,bdce,instcombine<no-verify-fixpoint>,dse,loop-mssa(licm),adce,simplifycfg<switch-to-lookup>");
 
   for (CallInst* call : callsTo(entry, primitive::kLocalMemory)) replaceAndErase(*call, &localMemory);
   for (CallInst* call : callsTo(entry, primitive::kLocalVariable)) {

@@ -46,7 +46,8 @@ void annotateAccesses(Function& function, ArrayRef<MemoryRoot> roots) {
     for (const Value* object : objects) {
       if (auto* facts = byPointer.find(object); facts != byPointer.end()) {
         facts->second.written |= writes;
-        if (objects.size() == 1 && isa<LoadInst, StoreInst>(instruction)) facts->second.accesses.push_back(&instruction);
+        if (objects.size() == 1 && isa<LoadInst, StoreInst>(instruction))
+          facts->second.accesses.push_back(&instruction);
       } else if (!isa<AllocaInst>(object) && object->getType()->getPointerAddressSpace() != space::kLocal) {
         unknownWrite |= writes;
       }
@@ -69,7 +70,8 @@ void annotateAccesses(Function& function, ArrayRef<MemoryRoot> roots) {
     SmallVector<Metadata*> others = scopes;
     others.erase(others.begin() + scope);
     const bool isGlobal = pointer->getType()->getPointerAddressSpace() == space::kGlobal;
-    const bool invariant = isGlobal && !facts.written && (facts.root->isReadOnly || (facts.root->isDisjoint && !unknownWrite));
+    const bool invariant =
+        isGlobal && !facts.written && (facts.root->isReadOnly || (facts.root->isDisjoint && !unknownWrite));
     for (Instruction* access : facts.accesses) {
       access->setMetadata(LLVMContext::MD_alias_scope, MDNode::get(context, scopes[scope]));
       access->setMetadata(LLVMContext::MD_noalias, MDNode::get(context, others));

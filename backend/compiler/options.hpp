@@ -15,7 +15,9 @@ struct Options {
   bool describeArguments = false;
   bool createLibrary = false;
 
-  static void fields(auto& self, auto& archive) { archive(self.frontEndArguments, self.optimize, self.describeArguments); }
+  static void fields(auto& self, auto& archive) {
+    archive(self.frontEndArguments, self.optimize, self.describeArguments);
+  }
 };
 
 class InvalidOptions : public std::runtime_error {

@@ -32,7 +32,8 @@ bool isWantedFromLibclc(const Signature& signature, const llvm::Function& functi
   const bool hasNamedSpace = llvm::any_of(function.args(), [](const llvm::Argument& parameter) {
     return parameter.getType()->isPointerTy() && parameter.getType()->getPointerAddressSpace() != 0;
   });
-  if (hasNamedSpace || startsWithAny({"__", "async_", "atom", "get_", "native_", "vload", "vstore", "wait_"})) return false;
+  if (hasNamedSpace || startsWithAny({"__", "async_", "atom", "get_", "native_", "vload", "vstore", "wait_"}))
+    return false;
   return !signature.lane() || startsWithAny({"all", "any", "cross", "distance", "dot", "fast_", "length", "normalize"});
 }
 
@@ -96,7 +97,8 @@ std::string pack(const Pieces& pieces) {
     for (const auto& [key, function] : functions) std::tie(entries[key].pieceOffset, entries[key].pieceBytes) = piece;
   }
   char* table = std::copy_n(reinterpret_cast<const char*>(&count), sizeof count, bytes.data());
-  for (const auto& [key, entry] : entries) table = std::copy_n(reinterpret_cast<const char*>(&entry), sizeof entry, table);
+  for (const auto& [key, entry] : entries)
+    table = std::copy_n(reinterpret_cast<const char*>(&entry), sizeof entry, table);
   return bytes;
 }
 

@@ -31,8 +31,9 @@ class PrintfCall {
     const std::string conversions = backend::printfConversions(format);
     for (const auto [index, argument] : enumerate(drop_begin(call_.args()))) {
       StringRef literal;
-      const bool wantsText = formatIsKnown ? index < conversions.size() && conversions[index] == 's'
-                                           : argument->getType()->isPointerTy() && getConstantStringInfo(argument, literal);
+      const bool wantsText = formatIsKnown
+                                 ? index < conversions.size() && conversions[index] == 's'
+                                 : argument->getType()->isPointerTy() && getConstantStringInfo(argument, literal);
       addValue(argument, wantsText && argument->getType()->isPointerTy());
     }
 
@@ -79,7 +80,8 @@ class PrintfCall {
     if (!type->isIntOrIntVectorTy() && !type->isFPOrFPVectorTy()) return;
     const unsigned numberKind = type->isFPOrFPVectorTy() ? abi::kPrintfFloat : abi::kPrintfInteger;
     const unsigned elements = type->isVectorTy() ? cast<FixedVectorType>(type)->getNumElements() : 1;
-    for (const unsigned byte : {isText ? unsigned{abi::kPrintfText} : numberKind, type->getScalarSizeInBits() / 8, elements}) {
+    for (const unsigned byte :
+         {isText ? unsigned{abi::kPrintfText} : numberKind, type->getScalarSizeInBits() / 8, elements}) {
       fields_.push_back({builder_.getInt8(byte)});
     }
     fields_.push_back({value});

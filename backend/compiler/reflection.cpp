@@ -83,7 +83,8 @@ class References {
                                 findBuiltin(Signature::ofSymbol(symbol.getName()), kCommonSet))) {
       return;
     }
-    problems.insert(format("{} '{}' is used but never defined", function ? "function" : "variable", sourceName(symbol)));
+    problems.insert(
+        format("{} '{}' is used but never defined", function ? "function" : "variable", sourceName(symbol)));
   }
 
   static void checkSupported(const Instruction& instruction, Problems& problems) {
@@ -100,7 +101,8 @@ class References {
       use = "an array of variable size";
     }
     if (use != nullptr) {
-      problems.insert(format("function '{}' uses {}, which is not supported", sourceName(*instruction.getFunction()), use));
+      problems.insert(
+          format("function '{}' uses {}, which is not supported", sourceName(*instruction.getFunction()), use));
     }
   }
 
@@ -255,8 +257,9 @@ KernelInfo describeKernel(Function& function, References& references, Problems& 
       locals.push_back(cast<GlobalVariable>(symbol));
     }
   }
-  kernel.observesGroups |= !locals.empty() || is_contained(map_range(kernel.arguments, std::mem_fn(&ArgumentInfo::kind)),
-                                                           ArgumentInfo::Kind::Local);
+  kernel.observesGroups |=
+      !locals.empty() ||
+      is_contained(map_range(kernel.arguments, std::mem_fn(&ArgumentInfo::kind)), ArgumentInfo::Kind::Local);
   kernel.localMemoryBytes = layOut(std::move(locals), kernel.usesCollectives ? abi::kCollectiveBytes : 0).bytes;
   return kernel;
 }

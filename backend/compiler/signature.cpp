@@ -36,7 +36,8 @@ Signature Signature::ofSymbol(std::string_view symbol) {
   const size_t open = demangled.find('(');
   Signature signature{demangled.substr(0, open), {}};
   if (open == std::string::npos) return signature;
-  for (const std::string_view type : split(std::string_view(demangled).substr(open + 1, demangled.size() - open - 2), ',')) {
+  for (const std::string_view type :
+       split(std::string_view(demangled).substr(open + 1, demangled.size() - open - 2), ',')) {
     signature.parameters.push_back(parseParameter(type));
   }
   return signature;
@@ -57,7 +58,8 @@ std::optional<Signature> Signature::lane() const {
   }
   Signature scalar = *this;
   for (Parameter& parameter : scalar.parameters) parameter.lanes = 1;
-  if (name.starts_with("convert_")) std::erase_if(scalar.name, [](char letter) { return letter >= '0' && letter <= '9'; });
+  if (name.starts_with("convert_"))
+    std::erase_if(scalar.name, [](char letter) { return letter >= '0' && letter <= '9'; });
   // On vectors, select tests the top bit of its condition, not whether it is zero.
   if (name == "select") scalar.name = "__cruller_select_lane";
   return scalar;

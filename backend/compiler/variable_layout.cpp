@@ -13,7 +13,8 @@ VariableLayout layOut(std::vector<GlobalVariable*> variables, uint64_t start) {
   const auto alignmentOf = [](const GlobalVariable* variable) {
     return variable->getAlign().value_or(variable->getDataLayout().getABITypeAlign(variable->getValueType()));
   };
-  stable_sort(variables, [&](const GlobalVariable* a, const GlobalVariable* b) { return alignmentOf(a) > alignmentOf(b); });
+  stable_sort(variables,
+              [&](const GlobalVariable* a, const GlobalVariable* b) { return alignmentOf(a) > alignmentOf(b); });
   VariableLayout layout{{}, start};
   for (GlobalVariable* variable : variables) {
     layout.slots.push_back({variable, layout.bytes});

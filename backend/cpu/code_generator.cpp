@@ -21,13 +21,15 @@ namespace {
 Function& createEntry(compiler::KernelLowering& lowering, const compiler::KernelInfo& kernel) {
   IRBuilder<> builder(lowering.module().getContext());
   Type* pointer = builder.getPtrTy();
-  auto* type = FunctionType::get(builder.getVoidTy(), {pointer, pointer, builder.getPtrTy(compiler::space::kLocal), pointer}, false);
+  auto* type = FunctionType::get(builder.getVoidTy(),
+                                 {pointer, pointer, builder.getPtrTy(compiler::space::kLocal), pointer}, false);
   Function* entry = Function::Create(type, GlobalValue::ExternalLinkage, kEntryName, lowering.module());
   entry->setDoesNotThrow();
   for (const unsigned parameter : {kArguments, kTile}) {
     entry->addParamAttr(parameter, Attribute::NoAlias);
     entry->addParamAttr(parameter, Attribute::ReadOnly);
-    entry->addParamAttr(parameter, Attribute::getWithAlignment(builder.getContext(), Align(parameter == kTile ? alignof(Tile) : 16)));
+    entry->addParamAttr(
+        parameter, Attribute::getWithAlignment(builder.getContext(), Align(parameter == kTile ? alignof(Tile) : 16)));
     entry->addDereferenceableParamAttr(parameter, parameter == kTile ? sizeof(Tile) : kernel.argumentBlockBytes);
   }
   builder.SetInsertPoint(BasicBlock::Create(builder.getContext(), "", entry));
@@ -39,7 +41,8 @@ Function& createEntry(compiler::KernelLowering& lowering, const compiler::Kernel
 /// A work-item that traps or runs into undefined behaviour just ends: it must not take the process with it.
 void removeTraps(Function& function) {
   for (IntrinsicInst* call : collect<IntrinsicInst>(function)) {
-    if (call->getIntrinsicID() == Intrinsic::trap || call->getIntrinsicID() == Intrinsic::debugtrap) call->eraseFromParent();
+    if (call->getIntrinsicID() == Intrinsic::trap || call->getIntrinsicID() == Intrinsic::debugtrap)
+      call->eraseFromParent();
   }
   for (UnreachableInst* end : collect<UnreachableInst>(function)) {
     IRBuilder<>(end).CreateRetVoid();

@@ -61,7 +61,8 @@ class CpuKernel final : public Kernel {
  private:
   using Key = std::pair<compiler::Specialization, TileShape>;
 
-  [[nodiscard]] std::unique_ptr<CpuExecutable> load(const compiler::Specialization& facts, const TileShape& shape) const {
+  [[nodiscard]] std::unique_ptr<CpuExecutable> load(const compiler::Specialization& facts,
+                                                    const TileShape& shape) const {
     const HostTarget& target = HostTarget::get();
     const std::string stored = compiler::machineCodeFor(
         *module_, kernel_, compiler::Writer()(target.processor, target.features, facts, shape).take(),

@@ -32,7 +32,9 @@ class Workspace {
     }
     block.reset(pages, bytes);
   }
-  [[nodiscard]] std::byte* data() const { return static_cast<std::byte*>(temporary_.pages ? temporary_.pages : kept().pages); }
+  [[nodiscard]] std::byte* data() const {
+    return static_cast<std::byte*>(temporary_.pages ? temporary_.pages : kept().pages);
+  }
 
  private:
   struct Block {
@@ -103,7 +105,9 @@ class CpuExecutable::Tiling {
 
   /// Batches shrink as a share runs out, so threads stream through memory early on and still finish together.
   void runShare(uint64_t index, Tile& tile, std::byte* memory) {
-    const auto startOf = [&](uint64_t share) { return (tiles_ / threads_ * share) + std::min(share, tiles_ % threads_); };
+    const auto startOf = [&](uint64_t share) {
+      return (tiles_ / threads_ * share) + std::min(share, tiles_ % threads_);
+    };
     const uint64_t size = startOf(index + 1) - startOf(index);
     std::atomic<uint64_t>& taken = shares_[index].taken;
     for (uint64_t seen = taken.load(std::memory_order_relaxed); seen < size;) {

@@ -15,7 +15,9 @@ class KernelMemory final : public llvm::SectionMemoryManager {
   // One reservation keeps code and data within reach of 32-bit offsets.
   KernelMemory() : SectionMemoryManager(nullptr, /*ReserveAlloc=*/true) {}
 
-  uint64_t getSymbolAddress(const std::string& name) override { return reinterpret_cast<uint64_t>(runtimeFunction(name)); }
+  uint64_t getSymbolAddress(const std::string& name) override {
+    return reinterpret_cast<uint64_t>(runtimeFunction(name));
+  }
   void registerEHFrames(uint8_t* /*address*/, uint64_t /*loadAddress*/, size_t /*size*/) override {}
 };
 

@@ -40,7 +40,11 @@ class Graph final : public Recording {
 }  // namespace
 
 Channel::Channel(cuda::Context context, EventClock& clock, const PinnedMemory& flag, Address counter)
-    : context_(context), clock_(clock), flag_(*static_cast<Ticket*>(flag.pointer)), flagAddress_(flag.address), counter_(counter) {
+    : context_(context),
+      clock_(clock),
+      flag_(*static_cast<Ticket*>(flag.pointer)),
+      flagAddress_(flag.address),
+      counter_(counter) {
   const CurrentContext current(context);
   check(driver().createStream(&stream_, cuda::kStreamNonBlocking), "creating a stream");
   check(driver().fillWords(counter, 0, 1, stream_), "creating a stream");
@@ -58,8 +62,8 @@ void Channel::launch(const Launch& launch) {
   Progress progress{flagAddress_, counter_, observed_ > announced_ ? issued_ : 0, reportsEnd ? issued_ + 1 : 0};
   if (isRecording_) progress = {};
   std::array<void*, 2> parameters{const_cast<std::byte*>(launch.arguments.data()), &progress};
-  check(driver().launch(code.function(), launch.groups[0], launch.groups[1], launch.groups[2], block[0], block[1], block[2],
-                        launch.localMemoryBytes, stream_, parameters.data(), nullptr),
+  check(driver().launch(code.function(), launch.groups[0], launch.groups[1], launch.groups[2], block[0], block[1],
+                        block[2], launch.localMemoryBytes, stream_, parameters.data(), nullptr),
         "launching a kernel");
   ++issued_;
   announced_ = std::max({announced_.load(), progress.atStart, progress.atEnd});
@@ -168,7 +172,8 @@ void Channel::checkForFault() {
   const uint64_t now = nowNanoseconds();
   if (now - lastFaultCheck_ < static_cast<uint64_t>(kFaultCheckInterval.count())) return;
   const CurrentContext current(context_);
-  if (const cuda::Result result = driver().queryStream(stream_); result != cuda::kNotReady) check(result, "running a command");
+  if (const cuda::Result result = driver().queryStream(stream_); result != cuda::kNotReady)
+    check(result, "running a command");
   lastFaultCheck_ = now;
 }
 

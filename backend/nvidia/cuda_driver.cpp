@@ -30,7 +30,8 @@ cuda::Driver load() {
 #define CRULLER_FIND(name, symbol, ...) find(loaded.name, #symbol);
   CRULLER_CUDA_FUNCTIONS(CRULLER_FIND)
 #undef CRULLER_FIND
-  if (const cuda::Result result = loaded.init(0)) unavailable("cannot start the CUDA driver: " + describe(loaded, result));
+  if (const cuda::Result result = loaded.init(0))
+    unavailable("cannot start the CUDA driver: " + describe(loaded, result));
   loaded.driverVersion(&loaded.version);
   if (loaded.version < kOldestVersion) unavailable("the CUDA driver is older than 11.8");
   return loaded;

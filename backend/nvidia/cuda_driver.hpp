@@ -62,52 +62,52 @@ inline constexpr int kCaptureRelaxed = 2;
 inline constexpr unsigned kWaitGreaterOrEqual = 0;
 
 // Each entry is the name used here, the exported symbol and the parameters.
-#define CRULLER_CUDA_FUNCTIONS(F)                                                                                     \
-  F(init, cuInit, unsigned)                                                                                           \
-  F(driverVersion, cuDriverGetVersion, int*)                                                                          \
-  F(errorText, cuGetErrorString, Result, const char**)                                                                \
-  F(deviceCount, cuDeviceGetCount, int*)                                                                              \
-  F(deviceAt, cuDeviceGet, Ordinal*, int)                                                                             \
-  F(deviceName, cuDeviceGetName, char*, int, Ordinal)                                                                 \
-  F(deviceUuid, cuDeviceGetUuid_v2, std::array<uint8_t, 16>*, Ordinal)                                                \
-  F(deviceMemory, cuDeviceTotalMem_v2, size_t*, Ordinal)                                                              \
-  F(deviceAttribute, cuDeviceGetAttribute, int*, DeviceAttribute, Ordinal)                                            \
-  F(retainPrimaryContext, cuDevicePrimaryCtxRetain, Context*, Ordinal)                                                \
-  F(currentContext, cuCtxGetCurrent, Context*)                                                                        \
-  F(setCurrentContext, cuCtxSetCurrent, Context)                                                                      \
-  F(allocate, cuMemAlloc_v2, Pointer*, size_t)                                                                        \
-  F(allocateManaged, cuMemAllocManaged, void**, size_t, unsigned) \
-  F(memoryInfo, cuMemGetInfo_v2, size_t*, size_t*) \
-  F(free, cuMemFree_v2, Pointer)                                                                                      \
-  F(registerHost, cuMemHostRegister_v2, void*, size_t, unsigned)                                                      \
-  F(unregisterHost, cuMemHostUnregister, void*)                                                                       \
-  F(hostAddress, cuMemHostGetDevicePointer_v2, Pointer*, void*, unsigned)                                             \
-  F(copy, cuMemcpyAsync, Pointer, Pointer, size_t, Stream)                                                            \
-  F(fillWords, cuMemsetD32Async, Pointer, unsigned, size_t, Stream)                                                   \
-  F(createLinker, cuLinkCreate_v2, unsigned, JitOption*, void**, Linker*)                                             \
-  F(addToLinker, cuLinkAddData_v2, Linker, JitInput, void*, size_t, const char*, unsigned, JitOption*, void**)        \
-  F(link, cuLinkComplete, Linker, void**, size_t*)                                                                    \
-  F(destroyLinker, cuLinkDestroy, Linker)                                                                             \
-  F(loadModule, cuModuleLoadData, Module*, const void*)                                                               \
-  F(unloadModule, cuModuleUnload, Module)                                                                             \
-  F(findFunction, cuModuleGetFunction, Function*, Module, const char*)                                                \
-  F(functionAttribute, cuFuncGetAttribute, int*, FunctionAttribute, Function)                                         \
-  F(setFunctionAttribute, cuFuncSetAttribute, Function, FunctionAttribute, int)                                       \
-  F(launch, cuLaunchKernel, Function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Stream,   \
-    void**, void**)                                                                                                   \
-  F(createStream, cuStreamCreate, Stream*, unsigned)                                                                  \
-  F(queryStream, cuStreamQuery, Stream)                                                                               \
-  F(writeValue, cuStreamWriteValue64_v2, Stream, Pointer, uint64_t, unsigned)                                         \
-  F(waitValue, cuStreamWaitValue64_v2, Stream, Pointer, uint64_t, unsigned)                                           \
-  F(beginCapture, cuStreamBeginCapture_v2, Stream, int) \
-  F(endCapture, cuStreamEndCapture, Stream, Graph*) \
-  F(instantiateGraph, cuGraphInstantiateWithFlags, ExecutableGraph*, Graph, uint64_t) \
-  F(launchGraph, cuGraphLaunch, ExecutableGraph, Stream) \
-  F(destroyGraph, cuGraphDestroy, Graph) \
-  F(destroyExecutableGraph, cuGraphExecDestroy, ExecutableGraph) \
-  F(createEvent, cuEventCreate, Event*, unsigned)                                                                     \
-  F(recordEvent, cuEventRecord, Event, Stream)                                                                        \
-  F(waitForEvent, cuEventSynchronize, Event)                                                                          \
+#define CRULLER_CUDA_FUNCTIONS(F)                                                                                   \
+  F(init, cuInit, unsigned)                                                                                         \
+  F(driverVersion, cuDriverGetVersion, int*)                                                                        \
+  F(errorText, cuGetErrorString, Result, const char**)                                                              \
+  F(deviceCount, cuDeviceGetCount, int*)                                                                            \
+  F(deviceAt, cuDeviceGet, Ordinal*, int)                                                                           \
+  F(deviceName, cuDeviceGetName, char*, int, Ordinal)                                                               \
+  F(deviceUuid, cuDeviceGetUuid_v2, std::array<uint8_t, 16>*, Ordinal)                                              \
+  F(deviceMemory, cuDeviceTotalMem_v2, size_t*, Ordinal)                                                            \
+  F(deviceAttribute, cuDeviceGetAttribute, int*, DeviceAttribute, Ordinal)                                          \
+  F(retainPrimaryContext, cuDevicePrimaryCtxRetain, Context*, Ordinal)                                              \
+  F(currentContext, cuCtxGetCurrent, Context*)                                                                      \
+  F(setCurrentContext, cuCtxSetCurrent, Context)                                                                    \
+  F(allocate, cuMemAlloc_v2, Pointer*, size_t)                                                                      \
+  F(allocateManaged, cuMemAllocManaged, void**, size_t, unsigned)                                                   \
+  F(memoryInfo, cuMemGetInfo_v2, size_t*, size_t*)                                                                  \
+  F(free, cuMemFree_v2, Pointer)                                                                                    \
+  F(registerHost, cuMemHostRegister_v2, void*, size_t, unsigned)                                                    \
+  F(unregisterHost, cuMemHostUnregister, void*)                                                                     \
+  F(hostAddress, cuMemHostGetDevicePointer_v2, Pointer*, void*, unsigned)                                           \
+  F(copy, cuMemcpyAsync, Pointer, Pointer, size_t, Stream)                                                          \
+  F(fillWords, cuMemsetD32Async, Pointer, unsigned, size_t, Stream)                                                 \
+  F(createLinker, cuLinkCreate_v2, unsigned, JitOption*, void**, Linker*)                                           \
+  F(addToLinker, cuLinkAddData_v2, Linker, JitInput, void*, size_t, const char*, unsigned, JitOption*, void**)      \
+  F(link, cuLinkComplete, Linker, void**, size_t*)                                                                  \
+  F(destroyLinker, cuLinkDestroy, Linker)                                                                           \
+  F(loadModule, cuModuleLoadData, Module*, const void*)                                                             \
+  F(unloadModule, cuModuleUnload, Module)                                                                           \
+  F(findFunction, cuModuleGetFunction, Function*, Module, const char*)                                              \
+  F(functionAttribute, cuFuncGetAttribute, int*, FunctionAttribute, Function)                                       \
+  F(setFunctionAttribute, cuFuncSetAttribute, Function, FunctionAttribute, int)                                     \
+  F(launch, cuLaunchKernel, Function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Stream, \
+    void**, void**)                                                                                                 \
+  F(createStream, cuStreamCreate, Stream*, unsigned)                                                                \
+  F(queryStream, cuStreamQuery, Stream)                                                                             \
+  F(writeValue, cuStreamWriteValue64_v2, Stream, Pointer, uint64_t, unsigned)                                       \
+  F(waitValue, cuStreamWaitValue64_v2, Stream, Pointer, uint64_t, unsigned)                                         \
+  F(beginCapture, cuStreamBeginCapture_v2, Stream, int)                                                             \
+  F(endCapture, cuStreamEndCapture, Stream, Graph*)                                                                 \
+  F(instantiateGraph, cuGraphInstantiateWithFlags, ExecutableGraph*, Graph, uint64_t)                               \
+  F(launchGraph, cuGraphLaunch, ExecutableGraph, Stream)                                                            \
+  F(destroyGraph, cuGraphDestroy, Graph)                                                                            \
+  F(destroyExecutableGraph, cuGraphExecDestroy, ExecutableGraph)                                                    \
+  F(createEvent, cuEventCreate, Event*, unsigned)                                                                   \
+  F(recordEvent, cuEventRecord, Event, Stream)                                                                      \
+  F(waitForEvent, cuEventSynchronize, Event)                                                                        \
   F(millisecondsBetween, cuEventElapsedTime, float*, Event, Event)
 
 struct Driver {

@@ -20,7 +20,11 @@ uint64_t nanosecondsBetween(cuda::Event earlier, cuda::Event later) {
 class EventClock::EventTimer final : public Timer {
  public:
   EventTimer(EventClock& clock, cuda::Context context, cuda::Stream stream)
-      : context_(context), stream_(stream), anchor_(clock.recentAnchor()), start_(clock.takeEvent()), end_(clock.takeEvent()) {
+      : context_(context),
+        stream_(stream),
+        anchor_(clock.recentAnchor()),
+        start_(clock.takeEvent()),
+        end_(clock.takeEvent()) {
     check(driver().recordEvent(start_.get(), stream), "starting a timer");
   }
 
@@ -69,7 +73,8 @@ EventClock::PooledEvent EventClock::takeEvent() {
 std::shared_ptr<const EventClock::Anchor> EventClock::recentAnchor() {
   const std::scoped_lock lock(anchorMutex_);
   if (anchor_ && nowNanoseconds() - anchor_->hostTime < kAnchorLifetime) return anchor_;
-  if (anchorStream_ == nullptr) check(driver().createStream(&anchorStream_, cuda::kStreamNonBlocking), "creating a stream");
+  if (anchorStream_ == nullptr)
+    check(driver().createStream(&anchorStream_, cuda::kStreamNonBlocking), "creating a stream");
   PooledEvent event = takeEvent();
   check(driver().recordEvent(event.get(), anchorStream_), "reading its clock");
   check(driver().waitForEvent(event.get()), "reading its clock");

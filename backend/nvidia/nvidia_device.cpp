@@ -21,7 +21,8 @@ constexpr size_t kPage = 4 * kKiB;
 class NvidiaDevice final : public Device {
  public:
   explicit NvidiaDevice(cuda::Ordinal ordinal)
-      : ordinal_(ordinal), capability_((10 * attribute(Attribute::CapabilityMajor)) + attribute(Attribute::CapabilityMinor)) {
+      : ordinal_(ordinal),
+        capability_((10 * attribute(Attribute::CapabilityMajor)) + attribute(Attribute::CapabilityMinor)) {
     std::array<char, 256> name{};
     check(driver().deviceName(name.data(), name.size() - 1, ordinal), "giving its name");
     check(driver().deviceUuid(&capabilities_.uuid, ordinal), "giving its UUID");
@@ -32,9 +33,10 @@ class NvidiaDevice final : public Device {
     capabilities_.kind = Capabilities::Kind::Gpu;
     capabilities_.name = name.data();
     capabilities_.vendorId = kNvidiaVendorId;
-    capabilities_.pciAddress = {attribute(Attribute::PciDomain), attribute(Attribute::PciBus), attribute(Attribute::PciDevice), 0};
+    capabilities_.pciAddress = {attribute(Attribute::PciDomain), attribute(Attribute::PciBus),
+                                attribute(Attribute::PciDevice), 0};
     capabilities_.cuda = {capability_, attribute(Attribute::RegistersPerBlock), attribute(Attribute::CopyEngines),
- attribute(Attribute::KernelTimeout) != 0, attribute(Attribute::Integrated) != 0};
+                          attribute(Attribute::KernelTimeout) != 0, attribute(Attribute::Integrated) != 0};
     capabilities_.computeUnits = attribute(Attribute::Multiprocessors);
     capabilities_.clockMhz = attribute(Attribute::ClockKilohertz) / 1000;
     capabilities_.cacheBytes = attribute(Attribute::L2Bytes);
@@ -43,8 +45,10 @@ class NvidiaDevice final : public Device {
     capabilities_.hasDedicatedLocalMemory = true;
     capabilities_.correctsErrors = attribute(Attribute::EccEnabled) != 0;
     capabilities_.maxGroupSize = attribute(Attribute::MaxThreadsPerBlock);
-    capabilities_.maxGroupExtent = {attribute(Attribute::MaxBlockX), attribute(Attribute::MaxBlockY), attribute(Attribute::MaxBlockZ)};
-    capabilities_.maxGroupCount = {attribute(Attribute::MaxGridX), attribute(Attribute::MaxGridY), attribute(Attribute::MaxGridZ)};
+    capabilities_.maxGroupExtent = {attribute(Attribute::MaxBlockX), attribute(Attribute::MaxBlockY),
+                                    attribute(Attribute::MaxBlockZ)};
+    capabilities_.maxGroupCount = {attribute(Attribute::MaxGridX), attribute(Attribute::MaxGridY),
+                                   attribute(Attribute::MaxGridZ)};
     capabilities_.groupSizeMultiple = attribute(Attribute::WarpSize);
     capabilities_.preferredGroupSize = 256;
     capabilities_.subGroupsProgressIndependently = true;
@@ -96,7 +100,8 @@ class NvidiaDevice final : public Device {
     size_t totalBytes = 0;
     check(driver().memoryInfo(&freeBytes, &totalBytes), "allocating memory");
     void* pointer = nullptr;
-    if ((sharedBytes_ += bytes) > freeBytes || driver().allocateManaged(&pointer, bytes, cuda::kAttachGlobal) != cuda::kSuccess) {
+    if ((sharedBytes_ += bytes) > freeBytes ||
+        driver().allocateManaged(&pointer, bytes, cuda::kAttachGlobal) != cuda::kSuccess) {
       sharedBytes_ -= bytes;
     }
     return pointer;
@@ -107,8 +112,10 @@ class NvidiaDevice final : public Device {
     sharedBytes_ -= bytes;
   }
 
-  std::unique_ptr<Kernel> createKernel(std::shared_ptr<const compiler::Module> module, const compiler::KernelInfo& kernel) override {
-    return std::make_unique<NvidiaKernel>(KernelTarget{context(), capability_, capabilities_.localMemoryBytes}, std::move(module), kernel);
+  std::unique_ptr<Kernel> createKernel(std::shared_ptr<const compiler::Module> module,
+                                       const compiler::KernelInfo& kernel) override {
+    return std::make_unique<NvidiaKernel>(KernelTarget{context(), capability_, capabilities_.localMemoryBytes},
+                                          std::move(module), kernel);
   }
 
   std::unique_ptr<Stream> createStream() override { return std::make_unique<LentChannel>(*this); }
@@ -125,10 +132,16 @@ class NvidiaDevice final : public Device {
     LentChannel& operator=(const LentChannel&) = delete;
 
     void launch(const Launch& launch) override { channel_.launch(launch); }
-    void transfer(Address destination, Address source, size_t bytes) override { channel_.transfer(destination, source, bytes); }
-    void follow(Stream& other, Ticket ticket) override { channel_.follow(static_cast<LentChannel&>(other).channel_, ticket); }
+    void transfer(Address destination, Address source, size_t bytes) override {
+      channel_.transfer(destination, source, bytes);
+    }
+    void follow(Stream& other, Ticket ticket) override {
+      channel_.follow(static_cast<LentChannel&>(other).channel_, ticket);
+    }
     std::unique_ptr<Timer> startTimer() override { return channel_.startTimer(); }
-    std::unique_ptr<Recording> record(FunctionRef<void(Stream&)> issue) override { return channel_.record([&] { issue(*this); }); }
+    std::unique_ptr<Recording> record(FunctionRef<void(Stream&)> issue) override {
+      return channel_.record([&] { issue(*this); });
+    }
     void replay(const Recording& recording) override { channel_.replay(recording); }
     Ticket mark(bool observed) override { return channel_.mark(observed); }
     Ticket poll(Ticket wanted) override { return channel_.poll(wanted); }
@@ -147,7 +160,8 @@ class NvidiaDevice final : public Device {
 
   /// The primary context, which CUDA libraries in the same process share. It is kept until the process ends.
   cuda::Context context() {
-    if (generation_ != forkGeneration) throw Failure(Failure::Kind::Unavailable, "CUDA does not work in a forked child");
+    if (generation_ != forkGeneration)
+      throw Failure(Failure::Kind::Unavailable, "CUDA does not work in a forked child");
     std::call_once(contextRetained_, [&] { check(driver().retainPrimaryContext(&context_, ordinal_), "starting up"); });
     return context_;
   }
@@ -166,10 +180,13 @@ class NvidiaDevice final : public Device {
     if (offset == 0) {
       counters_ = allocate(kPage);
       flags_ = allocatePinned(kPage);
-      if (flags_.pointer == nullptr || counters_ == 0) throw Failure(Failure::Kind::OutOfResources, "no memory for another stream");
+      if (flags_.pointer == nullptr || counters_ == 0)
+        throw Failure(Failure::Kind::OutOfResources, "no memory for another stream");
       std::fill_n(static_cast<char*>(flags_.pointer), kPage, 0);
     }
-    return channels_.emplace_back(owner, clock_, PinnedMemory{static_cast<char*>(flags_.pointer) + offset, flags_.address + offset}, counters_ + offset);
+    return channels_.emplace_back(owner, clock_,
+                                  PinnedMemory{static_cast<char*>(flags_.pointer) + offset, flags_.address + offset},
+                                  counters_ + offset);
   }
 
   cuda::Ordinal ordinal_;

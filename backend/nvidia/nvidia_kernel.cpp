@@ -21,7 +21,8 @@ std::string assemble(cuda::Context context, std::string& ptx) {
 
   void* cubin = nullptr;
   size_t bytes = 0;
-  cuda::Result result = driver().addToLinker(handle, cuda::JitInput::Ptx, ptx.data(), ptx.size() + 1, "kernel", 0, nullptr, nullptr);
+  cuda::Result result =
+      driver().addToLinker(handle, cuda::JitInput::Ptx, ptx.data(), ptx.size() + 1, "kernel", 0, nullptr, nullptr);
   if (result == cuda::kSuccess) result = driver().link(handle, &cubin, &bytes);
   if (result != cuda::kSuccess && errors[0] != 0) throw compiler::CompileError(errors.data());
   check(result, "assembling a kernel");
@@ -37,8 +38,10 @@ NvidiaExecutable::NvidiaExecutable(const KernelTarget& target, const std::string
   check(driver().loadModule(&module, cubin.data()), "loading a kernel");
   module_.reset(module);
   check(driver().findFunction(&function_, module, kEntryName), "loading a kernel");
-  check(driver().functionAttribute(&maxThreads_, cuda::FunctionAttribute::MaxThreadsPerBlock, function_), "loading a kernel");
-  check(driver().setFunctionAttribute(function_, cuda::FunctionAttribute::MaxDynamicSharedBytes, static_cast<int>(target.localMemoryBytes)),
+  check(driver().functionAttribute(&maxThreads_, cuda::FunctionAttribute::MaxThreadsPerBlock, function_),
+        "loading a kernel");
+  check(driver().setFunctionAttribute(function_, cuda::FunctionAttribute::MaxDynamicSharedBytes,
+                                      static_cast<int>(target.localMemoryBytes)),
         "loading a kernel");
 }
 
@@ -47,7 +50,8 @@ void NvidiaExecutable::Unload::operator()(cuda::Module module) const {
   driver().unloadModule(module);
 }
 
-const Executable& NvidiaKernel::prepare(const compiler::Specialization& facts, const Size3& /*globalSize*/, const Size3& localSize) {
+const Executable& NvidiaKernel::prepare(const compiler::Specialization& facts, const Size3& /*globalSize*/,
+                                        const Size3& localSize) {
   // A kernel uses the registers that it likes, unless that leaves too few for a group of this size.
   const NvidiaExecutable& unlimited = variant(facts, 0);
   const uint64_t threads = volume(localSize);
@@ -60,7 +64,8 @@ const NvidiaExecutable& NvidiaKernel::variant(const compiler::Specialization& fa
 }
 
 std::unique_ptr<NvidiaExecutable> NvidiaKernel::load(const compiler::Specialization& facts, unsigned maxThreads) const {
-  const std::string variant = compiler::Writer()(std::string("nvidia"), driver().version, target_.capability, maxThreads, facts).take();
+  const std::string variant =
+      compiler::Writer()(std::string("nvidia"), driver().version, target_.capability, maxThreads, facts).take();
   const std::string stored = compiler::machineCodeFor(*module_, kernel_, variant, [&] {
     Ptx ptx = generatePtx(*module_, kernel_, facts, {target_.capability, maxThreads});
     return compiler::Writer()(ptx.reportsItsEnd, assemble(target_.context, ptx.text)).take();

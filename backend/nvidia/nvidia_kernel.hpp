@@ -36,16 +36,19 @@ class NvidiaExecutable final : public Executable {
 
 class NvidiaKernel final : public Kernel {
  public:
-  NvidiaKernel(const KernelTarget& target, std::shared_ptr<const compiler::Module> module, const compiler::KernelInfo& kernel)
+  NvidiaKernel(const KernelTarget& target, std::shared_ptr<const compiler::Module> module,
+               const compiler::KernelInfo& kernel)
       : target_(target), module_(std::move(module)), kernel_(kernel) {}
 
-  const Executable& prepare(const compiler::Specialization& facts, const Size3& globalSize, const Size3& localSize) override;
+  const Executable& prepare(const compiler::Specialization& facts, const Size3& globalSize,
+                            const Size3& localSize) override;
 
  private:
   using Key = std::pair<compiler::Specialization, unsigned>;
 
   const NvidiaExecutable& variant(const compiler::Specialization& facts, unsigned maxThreads);
-  [[nodiscard]] std::unique_ptr<NvidiaExecutable> load(const compiler::Specialization& facts, unsigned maxThreads) const;
+  [[nodiscard]] std::unique_ptr<NvidiaExecutable> load(const compiler::Specialization& facts,
+                                                       unsigned maxThreads) const;
 
   KernelTarget target_;
   std::shared_ptr<const compiler::Module> module_;

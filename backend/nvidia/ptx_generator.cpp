@@ -51,7 +51,8 @@ Function& createEntry(compiler::KernelLowering& lowering, const compiler::Kernel
   entry->setCallingConv(CallingConv::PTX_Kernel);
   entry->setDoesNotThrow();
   entry->setConvergent();
-  for (const auto [parameter, bytes] : zip(entry->args(), std::array<uint64_t, 2>{kernel.argumentBlockBytes, sizeof(Progress)})) {
+  for (const auto [parameter, bytes] :
+       zip(entry->args(), std::array<uint64_t, 2>{kernel.argumentBlockBytes, sizeof(Progress)})) {
     parameter.addAttr(Attribute::getWithByValType(context, ArrayType::get(builder.getInt8Ty(), bytes)));
     parameter.addAttr(Attribute::getWithAlignment(context, Align(16)));
     parameter.addAttr(Attribute::NoAlias);
@@ -92,10 +93,13 @@ void useQuickDivision(Function& entry) {
     IRBuilder<> builder(division);
     const auto divide = [&](Value* x, Value* y) { return builder.CreateIntrinsic(Intrinsic::nvvm_div_full, {x, y}); };
     const auto* vector = dyn_cast<FixedVectorType>(division->getType());
-    Value* result = vector ? static_cast<Value*>(PoisonValue::get(division->getType())) : divide(division->getOperand(0), division->getOperand(1));
+    Value* result = vector ? static_cast<Value*>(PoisonValue::get(division->getType()))
+                           : divide(division->getOperand(0), division->getOperand(1));
     for (unsigned lane = 0; vector != nullptr && lane < vector->getNumElements(); ++lane) {
-      result = builder.CreateInsertElement(result, divide(builder.CreateExtractElement(division->getOperand(0), lane),
-                                                          builder.CreateExtractElement(division->getOperand(1), lane)), lane);
+      result = builder.CreateInsertElement(result,
+                                           divide(builder.CreateExtractElement(division->getOperand(0), lane),
+                                                  builder.CreateExtractElement(division->getOperand(1), lane)),
+                                           lane);
     }
     compiler::replaceAndErase(*division, result);
   }
@@ -142,17 +146,23 @@ class ProgressReports {
                                         Intrinsic::nvvm_read_ptx_sreg_tid_z};
   static constexpr Registers kBlockIds{Intrinsic::nvvm_read_ptx_sreg_ctaid_x, Intrinsic::nvvm_read_ptx_sreg_ctaid_y,
                                        Intrinsic::nvvm_read_ptx_sreg_ctaid_z};
-  static constexpr Registers kBlockCounts{Intrinsic::nvvm_read_ptx_sreg_nctaid_x, Intrinsic::nvvm_read_ptx_sreg_nctaid_y,
+  static constexpr Registers kBlockCounts{Intrinsic::nvvm_read_ptx_sreg_nctaid_x,
+                                          Intrinsic::nvvm_read_ptx_sreg_nctaid_y,
                                           Intrinsic::nvvm_read_ptx_sreg_nctaid_z};
 
-  Value* field(size_t offset) { return compiler::loadInvariant(builder_, builder_.getInt64Ty(), entry_.getArg(1), offset); }
+  Value* field(size_t offset) {
+    return compiler::loadInvariant(builder_, builder_.getInt64Ty(), entry_.getArg(1), offset);
+  }
   Value* address(size_t offset) { return builder_.CreateIntToPtr(field(offset), builder_.getPtrTy(space::kGlobal)); }
-  void onlyIf(Value* condition) { builder_.SetInsertPoint(SplitBlockAndInsertIfThen(condition, builder_.GetInsertPoint(), false)); }
+  void onlyIf(Value* condition) {
+    builder_.SetInsertPoint(SplitBlockAndInsertIfThen(condition, builder_.GetInsertPoint(), false));
+  }
   Value* isFirst(const Registers& ids) { return builder_.CreateIsNull(combine(Instruction::Or, ids)); }
 
   Value* combine(Instruction::BinaryOps opcode, const Registers& registers) {
     Value* result = builder_.CreateIntrinsic(registers[0], {});
-    for (const Intrinsic::ID id : drop_begin(registers)) result = builder_.CreateBinOp(opcode, result, builder_.CreateIntrinsic(id, {}));
+    for (const Intrinsic::ID id : drop_begin(registers))
+      result = builder_.CreateBinOp(opcode, result, builder_.CreateIntrinsic(id, {}));
     return result;
   }
 
@@ -168,14 +178,17 @@ class ProgressReports {
 /// Threads that return early stop counting at a kernel's own barriers and votes, and programs rely on that. Making
 /// them wait at the end would hang those.
 bool threadsMeet(Function& entry) {
-  return any_of(collect<IntrinsicInst>(entry), [](const IntrinsicInst* call) { return call->isConvergent() && call->getCalledFunction()->getName().contains("sync"); });
+  return any_of(collect<IntrinsicInst>(entry), [](const IntrinsicInst* call) {
+    return call->isConvergent() && call->getCalledFunction()->getName().contains("sync");
+  });
 }
 
 }  // namespace
 
 Ptx generatePtx(const compiler::Module& program, const compiler::KernelInfo& kernel,
                 const compiler::Specialization& facts, const PtxTarget& target) {
-  const std::unique_ptr<TargetMachine> machine = createMachine(target.capability, kernel.argumentBlockBytes + sizeof(Progress) + 16);
+  const std::unique_ptr<TargetMachine> machine =
+      createMachine(target.capability, kernel.argumentBlockBytes + sizeof(Progress) + 16);
   compiler::KernelLowering lowering(program, kernel, facts, *machine, "nvidia");
   Function& entry = createEntry(lowering, kernel, target);
   lowering.flatten(entry);

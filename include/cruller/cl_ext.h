@@ -14,8 +14,9 @@ typedef struct {
 } cl_internal_kernel_cruller;
 
 /* Writes up to num_entries of them, and how many there are. Either output may be NULL. */
-typedef cl_int(CL_API_CALL* clGetInternalKernelsCRULLER_fn)(cl_context context, cl_device_id device, cl_uint num_entries,
-                                                            cl_internal_kernel_cruller* kernels, cl_uint* num_kernels);
+typedef cl_int(CL_API_CALL* clGetInternalKernelsCRULLER_fn)(cl_context context, cl_device_id device,
+                                                            cl_uint num_entries, cl_internal_kernel_cruller* kernels,
+                                                            cl_uint* num_kernels);
 
 /* NOLINTEND */
 

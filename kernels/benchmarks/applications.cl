@@ -92,8 +92,8 @@ kernel void transpose(global float* out, global const float* in, int n) {
   out[(get_group_id(0) * 16 + y) * n + get_group_id(1) * 16 + x] = tile[x][y];
 }
 
-kernel void sparse_rows(global float* y, global const float* values, global const int* columns, global const int* lengths,
-                        global const float* x) {
+kernel void sparse_rows(global float* y, global const float* values, global const int* columns,
+                        global const int* lengths, global const float* x) {
   int row = get_global_id(0);
   float sum = 0;
   for (int j = row * 16; j < row * 16 + lengths[row]; ++j) sum += values[j] * x[columns[j]];
@@ -108,7 +108,8 @@ kernel void jacobi(global float* out, global const float* in, int width, int hei
                                 in[max(y - 1, 0) * width + x] + in[min(y + 1, height - 1) * width + x]);
 }
 
-kernel void convolve(global float* out, global const float* in, constant float* weights, int width, int height, int radius) {
+kernel void convolve(global float* out, global const float* in, constant float* weights, int width, int height,
+                     int radius) {
   int x = get_global_id(0), y = get_global_id(1), tap = 0;
   float sum = 0;
   for (int j = -radius; j <= radius; ++j) {
@@ -142,7 +143,8 @@ kernel void integrate(global float4* position, global float4* velocity, float dt
   velocity[i] = v;
 }
 
-kernel void kmeans_assign(global int* label, global const float* points, constant float* centres, int n, int k, int features) {
+kernel void kmeans_assign(global int* label, global const float* points, constant float* centres, int n, int k,
+                          int features) {
   int i = get_global_id(0), best = 0;
   float nearest = FLT_MAX;
   for (int c = 0; c < k; ++c) {
@@ -175,7 +177,8 @@ kernel void mandelbrot(global int* out, int width, int limit) {
 
 float normal_cdf(float d) {
   float k = 1 / (1 + 0.2316419f * fabs(d));
-  float tail = 0.39894228f * exp(-0.5f * d * d) * k * (0.31938153f + k * (-0.35656378f + k * (1.7814779f + k * (-1.821256f + k * 1.3302744f))));
+  float tail = 0.39894228f * exp(-0.5f * d * d) * k *
+               (0.31938153f + k * (-0.35656378f + k * (1.7814779f + k * (-1.821256f + k * 1.3302744f))));
   return d > 0 ? 1 - tail : tail;
 }
 
@@ -213,7 +216,10 @@ kernel void sha1_block(global uint* digest, global const uint* seeds) {
 #pragma unroll
   for (int t = 0; t < 80; ++t) {
     if (t >= 16) w[t & 15] = rotate(w[(t - 3) & 15] ^ w[(t - 8) & 15] ^ w[(t - 14) & 15] ^ w[t & 15], 1U);
-    uint f = t < 20 ? bitselect(d, c, b) + 0x5a827999 : t < 40 ? (b ^ c ^ d) + 0x6ed9eba1 : t < 60 ? bitselect(b, c, b ^ d) + 0x8f1bbcdc : (b ^ c ^ d) + 0xca62c1d6;
+    uint f = t < 20   ? bitselect(d, c, b) + 0x5a827999
+             : t < 40 ? (b ^ c ^ d) + 0x6ed9eba1
+             : t < 60 ? bitselect(b, c, b ^ d) + 0x8f1bbcdc
+                      : (b ^ c ^ d) + 0xca62c1d6;
     uint next = rotate(a, 5U) + f + e + w[t & 15];
     e = d, d = c, c = rotate(b, 30U), b = a, a = next;
   }
@@ -274,13 +280,16 @@ kernel void image_blur(write_only image2d_t out, read_only image2d_t in) {
 kernel void image_rotate(write_only image2d_t out, read_only image2d_t in, float cosine, float sine) {
   int2 at = (int2)(get_global_id(0), get_global_id(1));
   float2 centre = convert_float2(get_image_dim(in)) / 2, d = convert_float2(at) - centre;
-  write_imagef(out, at, read_imagef(in, linear, centre + (float2)(d.x * cosine - d.y * sine, d.x * sine + d.y * cosine)));
+  write_imagef(out, at,
+               read_imagef(in, linear, centre + (float2)(d.x * cosine - d.y * sine, d.x * sine + d.y * cosine)));
 }
 
 kernel void volume_gradient(global float* out, read_only image3d_t in) {
   int4 at = (int4)(get_global_id(0), get_global_id(1), get_global_id(2), 0);
-  float3 slope = (float3)(read_imagef(in, nearest, at + (int4)(1, 0, 0, 0)).x, read_imagef(in, nearest, at + (int4)(0, 1, 0, 0)).x,
-                          read_imagef(in, nearest, at + (int4)(0, 0, 1, 0)).x) - read_imagef(in, nearest, at).x;
+  float3 slope =
+      (float3)(read_imagef(in, nearest, at + (int4)(1, 0, 0, 0)).x, read_imagef(in, nearest, at + (int4)(0, 1, 0, 0)).x,
+               read_imagef(in, nearest, at + (int4)(0, 0, 1, 0)).x) -
+      read_imagef(in, nearest, at).x;
   out[(at.z * get_global_size(1) + at.y) * get_global_size(0) + at.x] = sqrt(dot(slope, slope));
 }
 

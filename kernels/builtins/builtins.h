@@ -17,17 +17,47 @@
 #define PURE __attribute__((const))
 #define INTRINSIC(name) __asm__("llvm." name)
 
-#define FOR_SMALL_INTEGERS(M) M(char) M(uchar) M(short) M(ushort)
-#define FOR_LARGE_INTEGERS(M) M(int) M(uint) M(long) M(ulong)
-#define FOR_INTEGERS(M) FOR_SMALL_INTEGERS(M) FOR_LARGE_INTEGERS(M)
-#define FOR_FLOATS(M) M(half) M(float) M(double)
-#define FOR_SCALARS(M) FOR_INTEGERS(M) FOR_FLOATS(M)
-#define FOR_WIDTHS(M, ...) M(2, __VA_ARGS__) M(3, __VA_ARGS__) M(4, __VA_ARGS__) M(8, __VA_ARGS__) M(16, __VA_ARGS__)
+#define FOR_SMALL_INTEGERS(M) \
+  M(char)                     \
+  M(uchar)                    \
+  M(short)                    \
+  M(ushort)
+#define FOR_LARGE_INTEGERS(M) \
+  M(int)                      \
+  M(uint)                     \
+  M(long)                     \
+  M(ulong)
+#define FOR_INTEGERS(M) \
+  FOR_SMALL_INTEGERS(M) \
+  FOR_LARGE_INTEGERS(M)
+#define FOR_FLOATS(M) \
+  M(half)             \
+  M(float)            \
+  M(double)
+#define FOR_SCALARS(M) \
+  FOR_INTEGERS(M)      \
+  FOR_FLOATS(M)
+#define FOR_WIDTHS(M, ...) \
+  M(2, __VA_ARGS__)        \
+  M(3, __VA_ARGS__)        \
+  M(4, __VA_ARGS__)        \
+  M(8, __VA_ARGS__)        \
+  M(16, __VA_ARGS__)
 // Each scalar type with the signed and unsigned integers of its size.
 #define FOR_SIZED_INTEGERS(M) \
-  M(char, char, uchar) M(uchar, char, uchar) M(short, short, ushort) M(ushort, short, ushort) M(int, int, uint) \
-  M(uint, int, uint) M(long, long, ulong) M(ulong, long, ulong)
-#define FOR_SIZED_SCALARS(M) FOR_SIZED_INTEGERS(M) M(half, short, ushort) M(float, int, uint) M(double, long, ulong)
+  M(char, char, uchar)        \
+  M(uchar, char, uchar)       \
+  M(short, short, ushort)     \
+  M(ushort, short, ushort)    \
+  M(int, int, uint)           \
+  M(uint, int, uint)          \
+  M(long, long, ulong)        \
+  M(ulong, long, ulong)
+#define FOR_SIZED_SCALARS(M) \
+  FOR_SIZED_INTEGERS(M)      \
+  M(half, short, ushort)     \
+  M(float, int, uint)        \
+  M(double, long, ulong)
 
 // The compiler supplies these: see backend/compiler/primitives.hpp and specialization.hpp.
 PURE const struct LaunchHeader* __cruller_launch(void);
@@ -36,11 +66,13 @@ PURE bool __cruller_narrow_ids(void);
 PURE bool __cruller_narrow_offsets(void);
 
 // Each target supplies these, in its folder or in its back end.
-#define DECLARE_IDS(axis)                        \
-  PURE size_t __cruller_local_id_##axis(void);   \
-  PURE size_t __cruller_group_id_##axis(void);   \
+#define DECLARE_IDS(axis)                      \
+  PURE size_t __cruller_local_id_##axis(void); \
+  PURE size_t __cruller_group_id_##axis(void); \
   PURE size_t __cruller_global_id_##axis(void);
-DECLARE_IDS(x) DECLARE_IDS(y) DECLARE_IDS(z)
+DECLARE_IDS(x)
+DECLARE_IDS(y)
+DECLARE_IDS(z)
 void __cruller_barrier(void);
 void __cruller_fence(memory_order order, memory_scope scope);
 // Whether a relaxed read-modify-write already orders all memory.

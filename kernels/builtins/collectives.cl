@@ -13,7 +13,9 @@ BUILTIN uint get_sub_group_id(void) { return first_item() / LANES; }
 BUILTIN uint get_sub_group_size(void) { return min(LANES, group_items() - first_item()); }
 BUILTIN uint get_num_sub_groups(void) { return sub_groups_in(group_items()); }
 
-HELPER uint enqueued_items(void) { return get_enqueued_local_size(0) * get_enqueued_local_size(1) * get_enqueued_local_size(2); }
+HELPER uint enqueued_items(void) {
+  return get_enqueued_local_size(0) * get_enqueued_local_size(1) * get_enqueued_local_size(2);
+}
 BUILTIN uint get_enqueued_num_sub_groups(void) { return sub_groups_in(enqueued_items()); }
 BUILTIN uint get_max_sub_group_size(void) { return min(LANES, enqueued_items()); }
 
@@ -55,36 +57,40 @@ BUILTIN uint sub_group_ballot_find_msb(uint4 ballot) { return 31 - clz(within_ma
 
 // Moving values between lanes, 32 bits at a time.
 
-#define EXCHANGE(T, Bits, name, primitive)                                                      \
-  HELPER T name(T value, uint lane) {                                                           \
-    const ulong bits = as_##Bits(value);                                                        \
+#define EXCHANGE(T, Bits, name, primitive)                                                                  \
+  HELPER T name(T value, uint lane) {                                                                       \
+    const ulong bits = as_##Bits(value);                                                                    \
     return as_##T((Bits)upsample(sizeof(T) == 8 ? primitive(bits >> 32, lane) : 0, primitive(bits, lane))); \
   }
 
-#define SHUFFLES(T, Signed, Bits)                                                                                \
-  EXCHANGE(T, Bits, from_active, __cruller_shuffle)                                                              \
-  EXCHANGE(T, Bits, from_lane, __cruller_shuffle_all)                                                            \
-  BUILTIN T sub_group_broadcast(T value, uint lane) { return from_lane(value, lane); }                           \
-  BUILTIN T sub_group_non_uniform_broadcast(T value, uint lane) { return from_active(value, lane); }             \
-  BUILTIN T sub_group_broadcast_first(T value) { return from_active(value, first_active_lane()); }               \
-  BUILTIN int sub_group_non_uniform_all_equal(T value) { return sub_group_non_uniform_all(value == sub_group_broadcast_first(value)); } \
-  BUILTIN T sub_group_shuffle(T value, uint lane) { return from_active(value, lane); }                           \
-  BUILTIN T sub_group_shuffle_xor(T value, uint bits) { return from_active(value, LANE ^ bits); }                \
-  BUILTIN T sub_group_shuffle_up(T value, uint delta) { return from_active(value, LANE - delta); }               \
-  BUILTIN T sub_group_shuffle_down(T value, uint delta) { return from_active(value, LANE + delta); }             \
-  BUILTIN T sub_group_rotate(T value, int delta) { return from_active(value, (LANE + delta) % get_max_sub_group_size()); } \
-  BUILTIN T sub_group_clustered_rotate(T value, int delta, uint size) {                                          \
-    return from_active(value, (LANE & -size) | ((LANE + delta) & (size - 1)));                                   \
-  }                                                                                                              \
-  BUILTIN T work_group_broadcast(T value, size_t x, size_t y, size_t z) {                                        \
-    local T* shared = (local T*)__cruller_local_memory();                                                        \
-    if (get_local_id(0) == x && get_local_id(1) == y && get_local_id(2) == z) *shared = value;                   \
-    __cruller_barrier();                                                                                         \
-    value = *shared;                                                                                             \
-    __cruller_barrier();                                                                                         \
-    return value;                                                                                                \
-  }                                                                                                              \
-  BUILTIN T work_group_broadcast(T value, size_t x, size_t y) { return work_group_broadcast(value, x, y, 0); }   \
+#define SHUFFLES(T, Signed, Bits)                                                                              \
+  EXCHANGE(T, Bits, from_active, __cruller_shuffle)                                                            \
+  EXCHANGE(T, Bits, from_lane, __cruller_shuffle_all)                                                          \
+  BUILTIN T sub_group_broadcast(T value, uint lane) { return from_lane(value, lane); }                         \
+  BUILTIN T sub_group_non_uniform_broadcast(T value, uint lane) { return from_active(value, lane); }           \
+  BUILTIN T sub_group_broadcast_first(T value) { return from_active(value, first_active_lane()); }             \
+  BUILTIN int sub_group_non_uniform_all_equal(T value) {                                                       \
+    return sub_group_non_uniform_all(value == sub_group_broadcast_first(value));                               \
+  }                                                                                                            \
+  BUILTIN T sub_group_shuffle(T value, uint lane) { return from_active(value, lane); }                         \
+  BUILTIN T sub_group_shuffle_xor(T value, uint bits) { return from_active(value, LANE ^ bits); }              \
+  BUILTIN T sub_group_shuffle_up(T value, uint delta) { return from_active(value, LANE - delta); }             \
+  BUILTIN T sub_group_shuffle_down(T value, uint delta) { return from_active(value, LANE + delta); }           \
+  BUILTIN T sub_group_rotate(T value, int delta) {                                                             \
+    return from_active(value, (LANE + delta) % get_max_sub_group_size());                                      \
+  }                                                                                                            \
+  BUILTIN T sub_group_clustered_rotate(T value, int delta, uint size) {                                        \
+    return from_active(value, (LANE & -size) | ((LANE + delta) & (size - 1)));                                 \
+  }                                                                                                            \
+  BUILTIN T work_group_broadcast(T value, size_t x, size_t y, size_t z) {                                      \
+    local T* shared = (local T*)__cruller_local_memory();                                                      \
+    if (get_local_id(0) == x && get_local_id(1) == y && get_local_id(2) == z) *shared = value;                 \
+    __cruller_barrier();                                                                                       \
+    value = *shared;                                                                                           \
+    __cruller_barrier();                                                                                       \
+    return value;                                                                                              \
+  }                                                                                                            \
+  BUILTIN T work_group_broadcast(T value, size_t x, size_t y) { return work_group_broadcast(value, x, y, 0); } \
   BUILTIN T work_group_broadcast(T value, size_t x) { return work_group_broadcast(value, x, 0, 0); }
 FOR_SIZED_SCALARS(SHUFFLES)
 
@@ -93,48 +99,50 @@ FOR_SIZED_SCALARS(SHUFFLES)
 #define ADD(a, b) ((a) + (b))
 #define EACH_DISTANCE _Pragma("unroll") for (uint distance = 1; distance < 32; distance *= 2) if (distance < LANES)
 
-#define COLLECTIVES(T, name, combine, identity)                                                          \
-  BUILTIN T sub_group_scan_inclusive_##name(T value) {                                                   \
-    EACH_DISTANCE {                                                                                      \
-      const T below = from_lane(value, LANE - distance);                                                 \
-      if (LANE >= distance) value = combine(below, value);                                               \
-    }                                                                                                    \
-    return value;                                                                                        \
-  }                                                                                                      \
-  BUILTIN T sub_group_scan_exclusive_##name(T value) {                                                   \
-    const T below = from_lane(sub_group_scan_inclusive_##name(value), LANE - 1);                         \
-    return LANE == 0 ? (T)(identity) : below;                                                            \
-  }                                                                                                      \
-  BUILTIN T sub_group_reduce_##name(T value) {                                                           \
-    return from_lane(sub_group_scan_inclusive_##name(value), get_sub_group_size() - 1);                  \
-  }                                                                                                      \
-  /* Combines the totals of the first `count` sub-groups. Each lane takes a share of them. */            \
-  HELPER T totals_##name(T inclusive, uint count) {                                                      \
-    local T* totals = (local T*)__cruller_local_memory();                                                \
-    if (LANE == get_sub_group_size() - 1) totals[get_sub_group_id()] = inclusive;                        \
-    __cruller_barrier();                                                                                 \
-    T share = identity;                                                                                  \
-    for (uint first = 0; first < count; first += get_sub_group_size()) {                                 \
-      if (first + LANE < count) share = combine(share, totals[first + LANE]);                            \
-    }                                                                                                    \
-    __cruller_barrier();                                                                                 \
-    return sub_group_reduce_##name(share);                                                               \
-  }                                                                                                      \
-  BUILTIN T work_group_reduce_##name(T value) {                                                          \
-    return totals_##name(sub_group_scan_inclusive_##name(value), get_num_sub_groups());                  \
-  }                                                                                                      \
-  BUILTIN T work_group_scan_inclusive_##name(T value) {                                                  \
-    value = sub_group_scan_inclusive_##name(value);                                                      \
-    return combine(totals_##name(value, get_sub_group_id()), value);                                     \
-  }                                                                                                      \
-  BUILTIN T work_group_scan_exclusive_##name(T value) {                                                  \
-    value = sub_group_scan_inclusive_##name(value);                                                      \
-    const T below = from_lane(value, LANE - 1);                                                          \
-    return combine(totals_##name(value, get_sub_group_id()), (T)(LANE == 0 ? identity : below));       \
+#define COLLECTIVES(T, name, combine, identity)                                                  \
+  BUILTIN T sub_group_scan_inclusive_##name(T value) {                                           \
+    EACH_DISTANCE {                                                                              \
+      const T below = from_lane(value, LANE - distance);                                         \
+      if (LANE >= distance) value = combine(below, value);                                       \
+    }                                                                                            \
+    return value;                                                                                \
+  }                                                                                              \
+  BUILTIN T sub_group_scan_exclusive_##name(T value) {                                           \
+    const T below = from_lane(sub_group_scan_inclusive_##name(value), LANE - 1);                 \
+    return LANE == 0 ? (T)(identity) : below;                                                    \
+  }                                                                                              \
+  BUILTIN T sub_group_reduce_##name(T value) {                                                   \
+    return from_lane(sub_group_scan_inclusive_##name(value), get_sub_group_size() - 1);          \
+  }                                                                                              \
+  /* Combines the totals of the first `count` sub-groups. Each lane takes a share of them. */    \
+  HELPER T totals_##name(T inclusive, uint count) {                                              \
+    local T* totals = (local T*)__cruller_local_memory();                                        \
+    if (LANE == get_sub_group_size() - 1) totals[get_sub_group_id()] = inclusive;                \
+    __cruller_barrier();                                                                         \
+    T share = identity;                                                                          \
+    for (uint first = 0; first < count; first += get_sub_group_size()) {                         \
+      if (first + LANE < count) share = combine(share, totals[first + LANE]);                    \
+    }                                                                                            \
+    __cruller_barrier();                                                                         \
+    return sub_group_reduce_##name(share);                                                       \
+  }                                                                                              \
+  BUILTIN T work_group_reduce_##name(T value) {                                                  \
+    return totals_##name(sub_group_scan_inclusive_##name(value), get_num_sub_groups());          \
+  }                                                                                              \
+  BUILTIN T work_group_scan_inclusive_##name(T value) {                                          \
+    value = sub_group_scan_inclusive_##name(value);                                              \
+    return combine(totals_##name(value, get_sub_group_id()), value);                             \
+  }                                                                                              \
+  BUILTIN T work_group_scan_exclusive_##name(T value) {                                          \
+    value = sub_group_scan_inclusive_##name(value);                                              \
+    const T below = from_lane(value, LANE - 1);                                                  \
+    return combine(totals_##name(value, get_sub_group_id()), (T)(LANE == 0 ? identity : below)); \
   }
 
 #define ALL_COLLECTIVES(T, least, greatest, lowest, highest) \
-  COLLECTIVES(T, add, ADD, 0) COLLECTIVES(T, min, least, highest) COLLECTIVES(T, max, greatest, lowest)
+  COLLECTIVES(T, add, ADD, 0)                                \
+  COLLECTIVES(T, min, least, highest)                        \
+  COLLECTIVES(T, max, greatest, lowest)
 ALL_COLLECTIVES(char, min, max, CHAR_MIN, CHAR_MAX)
 ALL_COLLECTIVES(uchar, min, max, 0, UCHAR_MAX)
 ALL_COLLECTIVES(short, min, max, SHRT_MIN, SHRT_MAX)

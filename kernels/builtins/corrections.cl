@@ -37,25 +37,25 @@ BUILTIN float remainder(float x, float y) {
 }
 
 // Scales in up to three steps. Those downwards stop short of the subnormals, so that only the last one rounds.
-#define LDEXP(T, Bits, bias, digits)                                              \
+#define LDEXP(T, Bits, bias, digits)                                                    \
   HELPER T power_of_two_##T(int n) { return as_##T((Bits)(n + bias) << (digits - 1)); } \
-  BUILTIN T ldexp(T x, int n) {                                                   \
-    _Pragma("unroll") for (int step = 0; step < 2; ++step) {                      \
-      const int part = n > bias ? bias : n < 1 - bias ? 1 - bias + digits : 0;    \
-      x *= power_of_two_##T(part);                                                \
-      n -= part;                                                                  \
-    }                                                                             \
-    return x * power_of_two_##T(LIMITED(n, 1 - bias, bias));                      \
+  BUILTIN T ldexp(T x, int n) {                                                         \
+    _Pragma("unroll") for (int step = 0; step < 2; ++step) {                            \
+      const int part = n > bias ? bias : n < 1 - bias ? 1 - bias + digits : 0;          \
+      x *= power_of_two_##T(part);                                                      \
+      n -= part;                                                                        \
+    }                                                                                   \
+    return x * power_of_two_##T(LIMITED(n, 1 - bias, bias));                            \
   }
 LDEXP(float, uint, 127, FLT_MANT_DIG)
 LDEXP(double, ulong, 1023, DBL_MANT_DIG)
 
 // libclc's result is meaningless when the exponent of the result does not fit an int.
-#define POWER(name)                                                                           \
-  BUILTIN double __libclc_##name(double x, double y);                                         \
-  BUILTIN double name(double x, double y) {                                                   \
-    const double exponent = y * log(MAGNITUDE(x));                                            \
-    const bool isExtreme = MAGNITUDE(exponent) > 1000 && x != 0 && isfinite(x) && isfinite(y); \
+#define POWER(name)                                                                                                \
+  BUILTIN double __libclc_##name(double x, double y);                                                              \
+  BUILTIN double name(double x, double y) {                                                                        \
+    const double exponent = y * log(MAGNITUDE(x));                                                                 \
+    const bool isExtreme = MAGNITUDE(exponent) > 1000 && x != 0 && isfinite(x) && isfinite(y);                     \
     return __libclc_##name(isExtreme ? WITH_SIGN(1.0, x) : x, y) * (!isExtreme ? 1 : exponent > 0 ? INFINITY : 0); \
   }
 POWER(pow)
@@ -68,11 +68,11 @@ POWER(powr)
     return result == 0 ? (zero) : result; \
   }
 #define IS_EVEN(x) (__builtin_elementwise_rint((x) / 2) == (x) / 2)
-#define MULTIPLES_OF_PI(T)                                  \
-  SIGNED_ZEROS(T, asinpi, WITH_SIGN((T)0, x))               \
-  SIGNED_ZEROS(T, atanpi, WITH_SIGN((T)0, x))               \
-  SIGNED_ZEROS(T, sinpi, WITH_SIGN((T)0, x))                \
-  SIGNED_ZEROS(T, cospi, (T)0)                              \
+#define MULTIPLES_OF_PI(T)                    \
+  SIGNED_ZEROS(T, asinpi, WITH_SIGN((T)0, x)) \
+  SIGNED_ZEROS(T, atanpi, WITH_SIGN((T)0, x)) \
+  SIGNED_ZEROS(T, sinpi, WITH_SIGN((T)0, x))  \
+  SIGNED_ZEROS(T, cospi, (T)0)                \
   SIGNED_ZEROS(T, tanpi, WITH_SIGN((T)0, IS_EVEN(x) ? x : -x))
 MULTIPLES_OF_PI(float)
 MULTIPLES_OF_PI(double)
@@ -86,10 +86,12 @@ HELPER double gamma_near_zero(double x) {
   if (x < 0.5) below *= x;
   const double z = x < 0.5 ? x : x - 1;
   // 1 / gamma(1 + z) on [-1/2, 1/2].
-  return above / (below * POLYNOMIAL(double, z, 0x1.5ec1275340197p-28, 0x1.5372033fab1cbp-28, -0x1.b9af0d0892934p-23, 0x1.3045d6e44720dp-20,
-                                     -0x1.4faca92f845e7p-20, -0x1.51cef9e68440bp-16, 0x1.0c8a78a9e1af1p-13, -0x1.c364fccf31d2ap-13,
-                                     -0x1.317112cdf1782p-10, 0x1.d919c527225ddp-8, -0x1.3b4af284842acp-7, -0x1.59af103c33358p-5,
-                                     0x1.5512320b43fbfp-3, -0x1.5815e8fa27070p-5, -0x1.4fcf4026afa2ep-1, 0x1.2788cfc6fb619p-1, 1.0));
+  return above /
+         (below * POLYNOMIAL(double, z, 0x1.5ec1275340197p-28, 0x1.5372033fab1cbp-28, -0x1.b9af0d0892934p-23,
+                             0x1.3045d6e44720dp-20, -0x1.4faca92f845e7p-20, -0x1.51cef9e68440bp-16,
+                             0x1.0c8a78a9e1af1p-13, -0x1.c364fccf31d2ap-13, -0x1.317112cdf1782p-10,
+                             0x1.d919c527225ddp-8, -0x1.3b4af284842acp-7, -0x1.59af103c33358p-5, 0x1.5512320b43fbfp-3,
+                             -0x1.5815e8fa27070p-5, -0x1.4fcf4026afa2ep-1, 0x1.2788cfc6fb619p-1, 1.0));
 }
 
 BUILTIN double tgamma(double x) {
@@ -97,7 +99,9 @@ BUILTIN double tgamma(double x) {
   if (MAGNITUDE(x) < 12) return gamma_near_zero(x);
   // Stirling's series. The power is split in two, since it overflows long before gamma does.
   const double size = __builtin_elementwise_min(MAGNITUDE(x), 200.0);
-  const double series = POLYNOMIAL(double, 1 / (size * size), 1.0 / 156, -691.0 / 360360, 1.0 / 1188, -1.0 / 1680, 1.0 / 1260, -1.0 / 360, 1.0 / 12) / size;
+  const double series = POLYNOMIAL(double, 1 / (size * size), 1.0 / 156, -691.0 / 360360, 1.0 / 1188, -1.0 / 1680,
+                                   1.0 / 1260, -1.0 / 360, 1.0 / 12) /
+                        size;
   const double root = __libclc_pow(size, (size - 0.5) / 2);
   const double rest = root * exp(-size) * (exp(series) * 2.5066282746310005);
   return x > 0 ? rest * root : -M_PI / (x * sinpi(x)) / rest / root;

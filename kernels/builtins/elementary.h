@@ -12,12 +12,12 @@
 #define MAGNITUDE __builtin_elementwise_abs
 
 // Coefficients run from the highest power down.
-#define POLYNOMIAL(T, x, ...)                                                                      \
-  ({                                                                                               \
-    const T coefficients[] = {__VA_ARGS__};                                                        \
-    T sum = coefficients[0];                                                                       \
+#define POLYNOMIAL(T, x, ...)                                                                                       \
+  ({                                                                                                                \
+    const T coefficients[] = {__VA_ARGS__};                                                                         \
+    T sum = coefficients[0];                                                                                        \
     _Pragma("unroll") for (uint i = 1; i < sizeof coefficients / sizeof(T); ++i) sum = sum * (x) + coefficients[i]; \
-    sum;                                                                                           \
+    sum;                                                                                                            \
   })
 
 // Adding this rounds to an integer, and leaves that integer in the low bits.

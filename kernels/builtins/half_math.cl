@@ -1,33 +1,104 @@
 // cl_khr_fp16. Most functions compute in float and round once more.
 #include "builtins.h"
 
-#define UNARY(name) BUILTIN half name(half x) { return name((float)x); }
-#define BINARY(name) BUILTIN half name(half x, half y) { return name((float)x, (float)y); }
-#define TERNARY(name) BUILTIN half name(half x, half y, half z) { return name((float)x, (float)y, (float)z); }
-#define WITH_INTEGER(name) BUILTIN half name(half x, int n) { return name((float)x, n); }
-#define TEST(name) BUILTIN int name(half x) { return name((float)x); }
-#define COMPARISON(name) BUILTIN int name(half x, half y) { return name((float)x, (float)y); }
-#define WITH_SECOND_RESULT(name)             \
-  BUILTIN half name(half x, half* second) {  \
-    float wide;                              \
+#define UNARY(name) \
+  BUILTIN half name(half x) { return name((float)x); }
+#define BINARY(name) \
+  BUILTIN half name(half x, half y) { return name((float)x, (float)y); }
+#define TERNARY(name) \
+  BUILTIN half name(half x, half y, half z) { return name((float)x, (float)y, (float)z); }
+#define WITH_INTEGER(name) \
+  BUILTIN half name(half x, int n) { return name((float)x, n); }
+#define TEST(name) \
+  BUILTIN int name(half x) { return name((float)x); }
+#define COMPARISON(name) \
+  BUILTIN int name(half x, half y) { return name((float)x, (float)y); }
+#define WITH_SECOND_RESULT(name)              \
+  BUILTIN half name(half x, half* second) {   \
+    float wide;                               \
     const half first = name((float)x, &wide); \
-    *second = wide;                          \
-    return first;                            \
+    *second = wide;                           \
+    return first;                             \
   }
 
-UNARY(acos) UNARY(acosh) UNARY(acospi) UNARY(asin) UNARY(asinh) UNARY(asinpi) UNARY(atan) UNARY(atanh) UNARY(atanpi)
-UNARY(cbrt) UNARY(ceil) UNARY(cos) UNARY(cosh) UNARY(cospi) UNARY(degrees) UNARY(erf) UNARY(erfc) UNARY(exp)
-UNARY(exp10) UNARY(exp2) UNARY(expm1) UNARY(floor) UNARY(lgamma) UNARY(log) UNARY(log10) UNARY(log1p) UNARY(log2)
-UNARY(logb) UNARY(radians) UNARY(rint) UNARY(round) UNARY(rsqrt) UNARY(sign) UNARY(sin) UNARY(sinh) UNARY(sinpi)
-UNARY(sqrt) UNARY(tan) UNARY(tanh) UNARY(tanpi) UNARY(tgamma) UNARY(trunc)
-BINARY(atan2) BINARY(atan2pi) BINARY(fdim) BINARY(fmax) BINARY(fmin) BINARY(fmod) BINARY(hypot) BINARY(max)
-BINARY(maxmag) BINARY(min) BINARY(minmag) BINARY(pow) BINARY(powr) BINARY(remainder) BINARY(step)
-TERNARY(clamp) TERNARY(mix) TERNARY(smoothstep)
-WITH_INTEGER(ldexp) WITH_INTEGER(pown) WITH_INTEGER(rootn)
-TEST(ilogb) TEST(isfinite) TEST(isinf) TEST(isnan)
-COMPARISON(isequal) COMPARISON(isgreater) COMPARISON(isgreaterequal) COMPARISON(isless) COMPARISON(islessequal)
-COMPARISON(islessgreater) COMPARISON(isnotequal) COMPARISON(isordered) COMPARISON(isunordered)
-WITH_SECOND_RESULT(modf) WITH_SECOND_RESULT(sincos)
+UNARY(acos)
+UNARY(acosh)
+UNARY(acospi)
+UNARY(asin)
+UNARY(asinh)
+UNARY(asinpi)
+UNARY(atan)
+UNARY(atanh)
+UNARY(atanpi)
+UNARY(cbrt)
+UNARY(ceil)
+UNARY(cos)
+UNARY(cosh)
+UNARY(cospi)
+UNARY(degrees)
+UNARY(erf)
+UNARY(erfc)
+UNARY(exp)
+UNARY(exp10)
+UNARY(exp2)
+UNARY(expm1)
+UNARY(floor)
+UNARY(lgamma)
+UNARY(log)
+UNARY(log10)
+UNARY(log1p)
+UNARY(log2)
+UNARY(logb)
+UNARY(radians)
+UNARY(rint)
+UNARY(round)
+UNARY(rsqrt)
+UNARY(sign)
+UNARY(sin)
+UNARY(sinh)
+UNARY(sinpi)
+UNARY(sqrt)
+UNARY(tan)
+UNARY(tanh)
+UNARY(tanpi)
+UNARY(tgamma)
+UNARY(trunc)
+BINARY(atan2)
+BINARY(atan2pi)
+BINARY(fdim)
+BINARY(fmax)
+BINARY(fmin)
+BINARY(fmod)
+BINARY(hypot)
+BINARY(max)
+BINARY(maxmag)
+BINARY(min)
+BINARY(minmag)
+BINARY(pow)
+BINARY(powr)
+BINARY(remainder)
+BINARY(step)
+TERNARY(clamp)
+TERNARY(mix)
+TERNARY(smoothstep)
+WITH_INTEGER(ldexp)
+WITH_INTEGER(pown)
+WITH_INTEGER(rootn)
+TEST(ilogb)
+TEST(isfinite)
+TEST(isinf)
+TEST(isnan)
+COMPARISON(isequal)
+COMPARISON(isgreater)
+COMPARISON(isgreaterequal)
+COMPARISON(isless)
+COMPARISON(islessequal)
+COMPARISON(islessgreater)
+COMPARISON(isnotequal)
+COMPARISON(isordered)
+COMPARISON(isunordered)
+WITH_SECOND_RESULT(modf)
+WITH_SECOND_RESULT(sincos)
 
 BUILTIN half fabs(half x) { return __builtin_elementwise_abs(x); }
 BUILTIN half copysign(half x, half y) { return __builtin_elementwise_copysign(x, y); }
@@ -62,12 +133,15 @@ BUILTIN half bitselect(half no, half yes, half mask) {
 BUILTIN half select(half no, half yes, short condition) { return condition ? yes : no; }
 BUILTIN half select(half no, half yes, ushort condition) { return condition ? yes : no; }
 
-#define GEOMETRY(N)                                                                                              \
-  BUILTIN half dot(half##N a, half##N b) { return dot(convert_float##N(a), convert_float##N(b)); }               \
-  BUILTIN half length(half##N a) { return length(convert_float##N(a)); }                                         \
-  BUILTIN half distance(half##N a, half##N b) { return distance(convert_float##N(a), convert_float##N(b)); }     \
+#define GEOMETRY(N)                                                                                          \
+  BUILTIN half dot(half##N a, half##N b) { return dot(convert_float##N(a), convert_float##N(b)); }           \
+  BUILTIN half length(half##N a) { return length(convert_float##N(a)); }                                     \
+  BUILTIN half distance(half##N a, half##N b) { return distance(convert_float##N(a), convert_float##N(b)); } \
   BUILTIN half##N normalize(half##N a) { return convert_half##N(normalize(convert_float##N(a))); }
-GEOMETRY() GEOMETRY(2) GEOMETRY(3) GEOMETRY(4)
+GEOMETRY()
+GEOMETRY(2)
+GEOMETRY(3)
+GEOMETRY(4)
 
 BUILTIN half3 cross(half3 a, half3 b) { return convert_half3(cross(convert_float3(a), convert_float3(b))); }
 BUILTIN half4 cross(half4 a, half4 b) { return convert_half4(cross(convert_float4(a), convert_float4(b))); }

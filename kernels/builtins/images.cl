@@ -2,13 +2,14 @@
 #include "pixels.h"
 
 // Every kind of image is handled as a volume with one, two or three sampled axes. An array's layer is its z.
-#define IMAGE global char* pixels, long2 pitches, int3 size, int format
+#define IMAGE global char *pixels, long2 pitches, int3 size, int format
 #define THE_IMAGE pixels, pitches, size, format
 
 HELPER global char* address_of(IMAGE, int3 at) {
   const uint3 position = as_uint3(at);
   if (__cruller_narrow_offsets()) {
-    return pixels + (int)(position.x * pixel_bytes(format) + position.y * (uint)pitches.x + position.z * (uint)pitches.y);
+    return pixels +
+           (int)(position.x * pixel_bytes(format) + position.y * (uint)pitches.x + position.z * (uint)pitches.y);
   }
   return pixels + (ulong)position.x * pixel_bytes(format) + position.y * pitches.x + position.z * pitches.y;
 }
@@ -61,7 +62,8 @@ HELPER int3 place(int3 at, int3 size, uint sampler, int axes, int layer) {
 HELPER float4 blend(float4 low, float4 high, float weight) { return (1.0f - weight) * low + weight * high; }
 
 SPECIALISED float4 filter_row(IMAGE, uint sampler, int3 at, int nextX, float weight) {
-  return blend(as_float4(fetch(THE_IMAGE, sampler, at)), as_float4(fetch(THE_IMAGE, sampler, (int3)(nextX, at.yz))), weight);
+  return blend(as_float4(fetch(THE_IMAGE, sampler, at)), as_float4(fetch(THE_IMAGE, sampler, (int3)(nextX, at.yz))),
+               weight);
 }
 
 SPECIALISED float4 filter_plane(IMAGE, uint sampler, int3 at, int2 next, float2 weights) {
@@ -85,27 +87,31 @@ SPECIALISED uint4 sample(IMAGE, uint sampler, int axes, float3 coordinates, int 
   if (axes == 1) return as_uint4(filter_row(THE_IMAGE, sampler, low, high.x, weights.x));
   const float4 front = filter_plane(THE_IMAGE, sampler, low, high.xy, weights.xy);
   if (axes == 2) return as_uint4(front);
-  return as_uint4(blend(front, filter_plane(THE_IMAGE, sampler, (int3)(low.xy, high.z), high.xy, weights.xy), weights.z));
+  return as_uint4(
+      blend(front, filter_plane(THE_IMAGE, sampler, (int3)(low.xy, high.z), high.xy, weights.xy), weights.z));
 }
 
 // A write outside the image is dropped, as hardware drops it.
 SPECIALISED void write(IMAGE, int3 at, uint4 colour) {
-  if (is_inside(at, size)) store_channels(address_of(THE_IMAGE, at), format, encode_channels(from_rgba(colour, format), format));
+  if (is_inside(at, size))
+    store_channels(address_of(THE_IMAGE, at), format, encode_channels(from_rgba(colour, format), format));
 }
 
 HELPER int layer_of(int layer, int layers) { return clamp_to_edge((int3)layer, (int3)layers).x; }
-HELPER int layer_of(float layer, int layers) { return layer_of(to_texels(__builtin_elementwise_rint((float3)layer)).x, layers); }
+HELPER int layer_of(float layer, int layers) {
+  return layer_of(to_texels(__builtin_elementwise_rint((float3)layer)).x, layers);
+}
 
 // The compiler defines __cruller_fieldN as the Nth field of an image's descriptor, or of a sampler.
 PURE BUILTIN uint __cruller_field0(sampler_t sampler);
 
-#define FIELDS(Image)                                     \
+#define FIELDS(Image)                                      \
   PURE BUILTIN global char* __cruller_field0(Image image); \
-  PURE BUILTIN long __cruller_field1(Image image);        \
-  PURE BUILTIN long __cruller_field2(Image image);        \
-  PURE BUILTIN int __cruller_field3(Image image);         \
-  PURE BUILTIN int __cruller_field4(Image image);         \
-  PURE BUILTIN int __cruller_field5(Image image);         \
+  PURE BUILTIN long __cruller_field1(Image image);         \
+  PURE BUILTIN long __cruller_field2(Image image);         \
+  PURE BUILTIN int __cruller_field3(Image image);          \
+  PURE BUILTIN int __cruller_field4(Image image);          \
+  PURE BUILTIN int __cruller_field5(Image image);          \
   PURE BUILTIN int __cruller_field6(Image image);
 
 #define WIDTH __cruller_field3(image)
@@ -141,38 +147,40 @@ PURE BUILTIN uint __cruller_field0(sampler_t sampler);
 #define TO_DEPTH(colour) as_float((colour).x)
 #define FROM_DEPTH(depth) (uint4) as_uint(depth)
 
-#define ACCESSES(Image, size, axes, at, layer, N, suffix, Colour, decode, encode)                          \
-  BUILTIN Colour read_image##suffix(read_only Image image, int##N c) {                                     \
-    return decode(fetch(UNPACK(size), CLK_ADDRESS_NONE, at(int, layer)));                                  \
-  }                                                                                                        \
-  BUILTIN Colour read_image##suffix(read_only Image image, sampler_t sampler, int##N c) {                  \
-    return decode(fetch(UNPACK(size), __cruller_field0(sampler), at(int, layer)));                         \
-  }                                                                                                        \
-  BUILTIN Colour read_image##suffix(read_only Image image, sampler_t sampler, float##N c) {                \
-    return decode(sample(UNPACK(size), __cruller_field0(sampler), axes, at(float, 0), layer));             \
-  }                                                                                                        \
-  BUILTIN void write_image##suffix(write_only Image image, int##N c, Colour colour) {                      \
-    write(UNPACK(size), at(int, layer), encode(colour));                                                   \
+#define ACCESSES(Image, size, axes, at, layer, N, suffix, Colour, decode, encode)              \
+  BUILTIN Colour read_image##suffix(read_only Image image, int##N c) {                         \
+    return decode(fetch(UNPACK(size), CLK_ADDRESS_NONE, at(int, layer)));                      \
+  }                                                                                            \
+  BUILTIN Colour read_image##suffix(read_only Image image, sampler_t sampler, int##N c) {      \
+    return decode(fetch(UNPACK(size), __cruller_field0(sampler), at(int, layer)));             \
+  }                                                                                            \
+  BUILTIN Colour read_image##suffix(read_only Image image, sampler_t sampler, float##N c) {    \
+    return decode(sample(UNPACK(size), __cruller_field0(sampler), axes, at(float, 0), layer)); \
+  }                                                                                            \
+  BUILTIN void write_image##suffix(write_only Image image, int##N c, Colour colour) {          \
+    write(UNPACK(size), at(int, layer), encode(colour));                                       \
   }
 
-#define QUERIES(Image)                                                                                 \
-  FIELDS(read_only Image) FIELDS(write_only Image)                                                     \
-  BUILTIN int get_image_width(read_only Image image) { return WIDTH; }                                 \
-  BUILTIN int get_image_height(read_only Image image) { return HEIGHT; }                               \
-  BUILTIN int get_image_depth(read_only Image image) { return DEPTH; }                                 \
-  BUILTIN size_t get_image_array_size(read_only Image image) { return DEPTH; }                         \
-  BUILTIN int get_image_channel_data_type(read_only Image image) { return type_of(FORMAT); }           \
+#define QUERIES(Image)                                                                       \
+  FIELDS(read_only Image)                                                                    \
+  FIELDS(write_only Image)                                                                   \
+  BUILTIN int get_image_width(read_only Image image) { return WIDTH; }                       \
+  BUILTIN int get_image_height(read_only Image image) { return HEIGHT; }                     \
+  BUILTIN int get_image_depth(read_only Image image) { return DEPTH; }                       \
+  BUILTIN size_t get_image_array_size(read_only Image image) { return DEPTH; }               \
+  BUILTIN int get_image_channel_data_type(read_only Image image) { return type_of(FORMAT); } \
   BUILTIN int get_image_channel_order(read_only Image image) { return order_of(FORMAT); }
 
-#define COLOUR_IMAGE(Image, kind, N)                                                                   \
-  QUERIES(Image)                                                                                       \
-  ACCESSES(Image, kind, kind##_AXES, kind##_AT, kind##_LAYER, N, f, float4, as_float4, as_uint4)       \
-  ACCESSES(Image, kind, kind##_AXES, kind##_AT, kind##_LAYER, N, i, int4, as_int4, as_uint4)           \
-  ACCESSES(Image, kind, kind##_AXES, kind##_AT, kind##_LAYER, N, ui, uint4, as_uint4, as_uint4)        \
+#define COLOUR_IMAGE(Image, kind, N)                                                             \
+  QUERIES(Image)                                                                                 \
+  ACCESSES(Image, kind, kind##_AXES, kind##_AT, kind##_LAYER, N, f, float4, as_float4, as_uint4) \
+  ACCESSES(Image, kind, kind##_AXES, kind##_AT, kind##_LAYER, N, i, int4, as_int4, as_uint4)     \
+  ACCESSES(Image, kind, kind##_AXES, kind##_AT, kind##_LAYER, N, ui, uint4, as_uint4, as_uint4)  \
   ACCESSES(Image, kind, kind##_AXES, kind##_AT, kind##_LAYER, N, h, half4, TO_HALVES, FROM_HALVES)
 
 #define DEPTH_IMAGE(Image, kind, N) \
-  QUERIES(Image) ACCESSES(Image, kind, kind##_AXES, kind##_AT, kind##_LAYER, N, f, float, TO_DEPTH, FROM_DEPTH)
+  QUERIES(Image)                    \
+  ACCESSES(Image, kind, kind##_AXES, kind##_AT, kind##_LAYER, N, f, float, TO_DEPTH, FROM_DEPTH)
 
 COLOUR_IMAGE(image1d_t, LINE, )
 COLOUR_IMAGE(image1d_buffer_t, LINE, )
@@ -183,7 +191,10 @@ COLOUR_IMAGE(image3d_t, VOLUME, 4)
 DEPTH_IMAGE(image2d_depth_t, PLANE, 2)
 DEPTH_IMAGE(image2d_array_depth_t, PLANES, 4)
 
-#define PLANE_DIMENSIONS(Image) BUILTIN int2 get_image_dim(read_only Image image) { return (int2)(WIDTH, HEIGHT); }
-PLANE_DIMENSIONS(image2d_t) PLANE_DIMENSIONS(image2d_array_t)
-PLANE_DIMENSIONS(image2d_depth_t) PLANE_DIMENSIONS(image2d_array_depth_t)
+#define PLANE_DIMENSIONS(Image) \
+  BUILTIN int2 get_image_dim(read_only Image image) { return (int2)(WIDTH, HEIGHT); }
+PLANE_DIMENSIONS(image2d_t)
+PLANE_DIMENSIONS(image2d_array_t)
+PLANE_DIMENSIONS(image2d_depth_t)
+PLANE_DIMENSIONS(image2d_array_depth_t)
 BUILTIN int4 get_image_dim(read_only image3d_t image) { return (int4)(VOLUME, 0); }

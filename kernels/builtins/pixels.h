@@ -20,7 +20,8 @@ HELPER uint channel_count(int format) {
 HELPER uint channel_bytes(int format) {
   const int type = type_of(format);
   if (type == CLK_SIGNED_INT32 || type == CLK_UNSIGNED_INT32 || type == CLK_FLOAT) return 4;
-  return type == CLK_SNORM_INT8 || type == CLK_UNORM_INT8 || type == CLK_SIGNED_INT8 || type == CLK_UNSIGNED_INT8 ? 1 : 2;
+  return type == CLK_SNORM_INT8 || type == CLK_UNORM_INT8 || type == CLK_SIGNED_INT8 || type == CLK_UNSIGNED_INT8 ? 1
+                                                                                                                  : 2;
 }
 
 HELPER uint pixel_bytes(int format) { return channel_count(format) * channel_bytes(format); }
@@ -32,7 +33,8 @@ HELPER bool holds_integers(int format) {
 // The largest value of an integer channel.
 HELPER uint channel_maximum(int format) {
   const int type = type_of(format);
-  const bool isSigned = type == CLK_SNORM_INT8 || type == CLK_SNORM_INT16 || (type >= CLK_SIGNED_INT8 && type <= CLK_SIGNED_INT32);
+  const bool isSigned =
+      type == CLK_SNORM_INT8 || type == CLK_SNORM_INT16 || (type >= CLK_SIGNED_INT8 && type <= CLK_SIGNED_INT32);
   return UINT_MAX >> (32 - 8 * channel_bytes(format) + isSigned);
 }
 
@@ -92,7 +94,8 @@ SPECIALISED uint4 encode_channels(uint4 colour, int format) {
   }
   if (holds_integers(format) && !is_signed(format)) return __builtin_elementwise_min(colour, (uint4)maximum);
   if (holds_integers(format)) {
-    return as_uint4(__builtin_elementwise_max(__builtin_elementwise_min(as_int4(colour), (int4)maximum), ~(int4)maximum));
+    return as_uint4(
+        __builtin_elementwise_max(__builtin_elementwise_min(as_int4(colour), (int4)maximum), ~(int4)maximum));
   }
   const float4 value = as_float4(colour);
   const float lowest = is_signed(format) ? -1.0f : 0.0f;

@@ -8,7 +8,9 @@ typedef struct {
   int end;
 } Chunk;
 
-static uint misalignment(const global uchar* address) { return ALIGNMENT == 16 ? 0 : (uintptr_t)address & (16 - ALIGNMENT); }
+static uint misalignment(const global uchar* address) {
+  return ALIGNMENT == 16 ? 0 : (uintptr_t)address & (16 - ALIGNMENT);
+}
 
 // Reads only aligned blocks that hold a wanted byte, so it never touches another page.
 static uint4 load_shifted(const global uchar* source, int begin, int end) {
@@ -47,8 +49,8 @@ static void store(Chunk chunk) {
 }
 
 kernel __attribute__((reqd_work_group_size(kCoalescedGroupSize, 1, 1))) void NAME(global uchar* destination,
-                                                                                SOURCE_PARAMETER,
-                                                                                const struct Walk walk) {
+                                                                                  SOURCE_PARAMETER,
+                                                                                  const struct Walk walk) {
   const uint first = (uint)get_group_id(0) * (kCoalescedChunksPerItem * kCoalescedGroupSize) + (uint)get_local_id(0);
 #if FILLS
   // A longer pattern than a chunk fills only single rows, where a work-item's chunks are whole periods apart.
@@ -76,7 +78,8 @@ kernel __attribute__((reqd_work_group_size(kCoalescedGroupSize, 1, 1))) void NAM
 #if FILLS
     chunk.data = filling;
 #else
-    if (chunk.begin < chunk.end) chunk.data = load_shifted(source_row(SOURCE, &walk, place) + start, chunk.begin, chunk.end);
+    if (chunk.begin < chunk.end)
+      chunk.data = load_shifted(source_row(SOURCE, &walk, place) + start, chunk.begin, chunk.end);
 #endif
     chunks[index] = chunk;
   }

@@ -9,12 +9,18 @@
 #define MOVE(T, offset) (*(global T*)(destination + (offset)) = READ(T, offset))
 
 #define UNALIGNED(T, name) typedef T name __attribute__((aligned(1)));
-UNALIGNED(ushort, Bytes2) UNALIGNED(uint, Bytes4) UNALIGNED(ulong, Bytes8)
-UNALIGNED(uint4, Bytes16) UNALIGNED(uint8, Bytes32) UNALIGNED(uint16, Line)
+UNALIGNED(ushort, Bytes2)
+UNALIGNED(uint, Bytes4)
+UNALIGNED(ulong, Bytes8)
+UNALIGNED(uint4, Bytes16)
+UNALIGNED(uint8, Bytes32)
+UNALIGNED(uint16, Line)
 
 // Up to a line, as two moves that may overlap.
 static void move_short(global uchar* destination, Source source, long begin, long end) {
-#define BOTH_ENDS(T) MOVE(T, begin), MOVE(T, end - sizeof(T))
+#define BOTH_ENDS(T) \
+  MOVE(T, begin)     \
+  , MOVE(T, end - sizeof(T))
   const long bytes = end - begin;
   if (bytes >= 32) {
     BOTH_ENDS(Bytes32);

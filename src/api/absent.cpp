@@ -5,7 +5,8 @@
 using namespace cruller;
 using namespace cruller::api;
 
-cl_mem clCreatePipe(cl_context context, cl_mem_flags /*flags*/, cl_uint /*packetBytes*/, cl_uint /*maxPackets*/, const cl_pipe_properties* /*properties*/, cl_int* errorCode) {
+cl_mem clCreatePipe(cl_context context, cl_mem_flags /*flags*/, cl_uint /*packetBytes*/, cl_uint /*maxPackets*/,
+                    const cl_pipe_properties* /*properties*/, cl_int* errorCode) {
   return create(context, errorCode, [&]() -> cl_mem {
     get(context);
     fail(CL_INVALID_OPERATION, "pipes are not supported");
@@ -23,7 +24,8 @@ cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device, c
   });
 }
 
-cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint count, const cl_device_id* devices, const char* /*names*/, cl_int* errorCode) {
+cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint count, const cl_device_id* devices,
+                                             const char* /*names*/, cl_int* errorCode) {
   return create(context, errorCode, [&]() -> cl_program {
     const Context& owner = get(context);
     for (cl_device_id device : listOf(devices, count, "devices")) getDeviceOf(owner, device);
@@ -31,7 +33,8 @@ cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint count, 
   });
 }
 
-cl_int clSetProgramReleaseCallback(cl_program program, void(CL_CALLBACK* /*notify*/)(cl_program, void*), void* /*userData*/) {
+cl_int clSetProgramReleaseCallback(cl_program program, void(CL_CALLBACK* /*notify*/)(cl_program, void*),
+                                   void* /*userData*/) {
   return run(program, [&] {
     get(program);
     fail(CL_INVALID_OPERATION, "program-scope destructors are not supported");

@@ -14,10 +14,13 @@ using Notify = void(CL_CALLBACK*)(const char*, const void*, size_t, void*);
 std::vector<cl_context_properties> readContextProperties(const cl_context_properties* properties) {
   return readProperties(properties, CL_INVALID_PROPERTY, [](cl_context_properties name, cl_context_properties value) {
     if (name == CL_CONTEXT_PLATFORM) {
-      require(std::bit_cast<cl_platform_id>(value) == &Platform::get(), CL_INVALID_PLATFORM, "CL_CONTEXT_PLATFORM is not this platform");
+      require(std::bit_cast<cl_platform_id>(value) == &Platform::get(), CL_INVALID_PLATFORM,
+              "CL_CONTEXT_PLATFORM is not this platform");
     } else {
-      require(name == CL_CONTEXT_INTEROP_USER_SYNC, CL_INVALID_PROPERTY, "context property {:#x} is not supported", name);
-      require(value == CL_TRUE || value == CL_FALSE, CL_INVALID_PROPERTY, "CL_CONTEXT_INTEROP_USER_SYNC must be a cl_bool");
+      require(name == CL_CONTEXT_INTEROP_USER_SYNC, CL_INVALID_PROPERTY, "context property {:#x} is not supported",
+              name);
+      require(value == CL_TRUE || value == CL_FALSE, CL_INVALID_PROPERTY,
+              "CL_CONTEXT_INTEROP_USER_SYNC must be a cl_bool");
     }
   });
 }
@@ -30,8 +33,8 @@ Context::ErrorCallback errorCallback(Notify notify, void* userData) {
 
 }  // namespace
 
-cl_context clCreateContext(const cl_context_properties* properties, cl_uint count, const cl_device_id* devices, Notify notify,
-                           void* userData, cl_int* errorCode) {
+cl_context clCreateContext(const cl_context_properties* properties, cl_uint count, const cl_device_id* devices,
+                           Notify notify, void* userData, cl_int* errorCode) {
   return create(cl_context{}, errorCode, [&] {
     std::vector<cl_context_properties> copy = readContextProperties(properties);
     require(devices != nullptr && count > 0, CL_INVALID_VALUE, "a context needs at least one device");
@@ -43,7 +46,8 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint coun
   });
 }
 
-cl_context clCreateContextFromType(const cl_context_properties* properties, cl_device_type type, Notify notify, void* userData, cl_int* errorCode) {
+cl_context clCreateContextFromType(const cl_context_properties* properties, cl_device_type type, Notify notify,
+                                   void* userData, cl_int* errorCode) {
   return create(cl_context{}, errorCode, [&] {
     std::vector<cl_context_properties> copy = readContextProperties(properties);
     Context::ErrorCallback onError = errorCallback(notify, userData);
@@ -68,7 +72,8 @@ cl_int clGetContextInfo(cl_context handle, cl_context_info query, size_t capacit
   });
 }
 
-cl_int clSetContextDestructorCallback(cl_context context, void(CL_CALLBACK* notify)(cl_context, void*), void* userData) {
+cl_int clSetContextDestructorCallback(cl_context context, void(CL_CALLBACK* notify)(cl_context, void*),
+                                      void* userData) {
   return run(context, [&] {
     DestructorCallbacks& callbacks = get(context).destructorCallbacks();
     notNull(notify, "the callback");
@@ -76,7 +81,8 @@ cl_int clSetContextDestructorCallback(cl_context context, void(CL_CALLBACK* noti
   });
 }
 
-cl_int api::clGetInternalKernelsCRULLER(cl_context context, cl_device_id device, cl_uint capacity, cl_internal_kernel_cruller* kernels, cl_uint* count) {
+cl_int api::clGetInternalKernelsCRULLER(cl_context context, cl_device_id device, cl_uint capacity,
+                                        cl_internal_kernel_cruller* kernels, cl_uint* count) {
   return run(context, [&] {
     const InternalKernels& internal = get(context).internalKernels(getDeviceOf(get(context), device));
     std::array<cl_internal_kernel_cruller, transfer::kInternalKernelCount> entries{};

@@ -8,9 +8,9 @@ using namespace cruller::api;
 namespace {
 
 constexpr cl_device_fp_config kIeeeArithmetic = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_FMA;
-constexpr cl_device_atomic_capabilities kAtomics =
-    CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_ORDER_SEQ_CST |
-    CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP | CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
+constexpr cl_device_atomic_capabilities kAtomics = CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
+                                                   CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
+                                                   CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
 
 void answerAbsentFeatures(const Device& /*device*/, cl_device_info query, const Info& info) {
   switch (query) {
@@ -49,15 +49,19 @@ void answerInputs(const Device& device, cl_device_info query, const Info& info) 
     case CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR: return info.value<const char*>(spirv::kInstructionSet);
     case CL_DEVICE_SPIRV_EXTENSIONS_KHR: return info.list(spirv::supportedExtensions());
     case CL_DEVICE_SPIRV_CAPABILITIES_KHR: return info.list(spirv::supportedCapabilities());
-    case CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR: return info.value<cl_bitfield>(CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR);
-    case CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR: return info.value<cl_command_queue_properties>(Queue::kSupportedProperties);
+    case CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR:
+      return info.value<cl_bitfield>(CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR);
+    case CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR:
+      return info.value<cl_command_queue_properties>(Queue::kSupportedProperties);
     case CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: return info.value<cl_command_queue_properties>(0);
     default: return answerAbsentFeatures(device, query, info);
   }
 }
 
 void answerLanguage(const Device& device, cl_device_info query, const Info& info) {
-  const auto nativeWidth = [&](unsigned bytes) { info.value<cl_uint>(std::clamp(device.capabilities().nativeVectorBytes / bytes, 1U, 16U)); };
+  const auto nativeWidth = [&](unsigned bytes) {
+    info.value<cl_uint>(std::clamp(device.capabilities().nativeVectorBytes / bytes, 1U, 16U));
+  };
   switch (query) {
     case CL_DEVICE_OPENCL_C_VERSION: return info.text("OpenCL C 1.2 Cruller");
     case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR: return info.value<cl_version>(CL_MAKE_VERSION(1, 2, 0));
@@ -74,10 +78,13 @@ void answerLanguage(const Device& device, cl_device_info query, const Info& info
     case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: return info.flag(true);
     case CL_DEVICE_HALF_FP_CONFIG: return info.value<cl_device_fp_config>(kIeeeArithmetic);
     case CL_DEVICE_SINGLE_FP_CONFIG:
-      return info.value<cl_device_fp_config>(kIeeeArithmetic | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
-    case CL_DEVICE_DOUBLE_FP_CONFIG: return info.value<cl_device_fp_config>(kIeeeArithmetic | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF);
+      return info.value<cl_device_fp_config>(kIeeeArithmetic | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF |
+                                             CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
+    case CL_DEVICE_DOUBLE_FP_CONFIG:
+      return info.value<cl_device_fp_config>(kIeeeArithmetic | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF);
     case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES: return info.value<cl_device_atomic_capabilities>(kAtomics);
-    case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES: return info.value<cl_device_atomic_capabilities>(kAtomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
+    case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
+      return info.value<cl_device_atomic_capabilities>(kAtomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
     case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: return info.value<cl_uint>(0);
@@ -90,7 +97,8 @@ void answerLanguage(const Device& device, cl_device_info query, const Info& info
                                      CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT | CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT);
     case CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT: return info.value<cl_bitfield>(0);
     case CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR:
-      return info.value<cl_bitfield>(CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR | CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR);
+      return info.value<cl_bitfield>(CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR |
+                                     CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR);
     case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
     case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
       return info.value<cl_device_integer_dot_product_acceleration_properties_khr>({});
@@ -125,7 +133,8 @@ void answerMemory(const Device& device, cl_device_info query, const Info& info) 
     case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: return info.value<cl_device_mem_cache_type>(CL_READ_WRITE_CACHE);
     case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return info.value<cl_ulong>(capabilities.cacheBytes);
     case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: return info.value<cl_uint>(capabilities.cacheLineBytes);
-    case CL_DEVICE_LOCAL_MEM_TYPE: return info.value<cl_device_local_mem_type>(capabilities.hasDedicatedLocalMemory ? CL_LOCAL : CL_GLOBAL);
+    case CL_DEVICE_LOCAL_MEM_TYPE:
+      return info.value<cl_device_local_mem_type>(capabilities.hasDedicatedLocalMemory ? CL_LOCAL : CL_GLOBAL);
     case CL_DEVICE_LOCAL_MEM_SIZE: return info.value<cl_ulong>(capabilities.localMemoryBytes);
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT: return info.flag(capabilities.correctsErrors);
     case CL_DEVICE_HOST_UNIFIED_MEMORY: return info.flag(capabilities.sharesHostMemory);
@@ -163,19 +172,25 @@ void answerExecution(const Device& device, cl_device_info query, const Info& inf
     case CL_DEVICE_MAX_WORK_GROUP_SIZE: return info.value<size_t>(capabilities.maxGroupSize);
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return info.value<size_t>(capabilities.groupSizeMultiple);
     case CL_DEVICE_MAX_NUM_SUB_GROUPS: return info.value<cl_uint>(capabilities.maxGroupSize / device.subGroupSize());
-    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return info.flag(capabilities.subGroupsProgressIndependently);
+    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
+      return info.flag(capabilities.subGroupsProgressIndependently);
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return info.value<size_t>(capabilities.timerResolutionNanoseconds);
     case CL_DEVICE_EXECUTION_CAPABILITIES:
-      return info.value<cl_device_exec_capabilities>(CL_EXEC_KERNEL | (capabilities.sharesHostMemory ? CL_EXEC_NATIVE_KERNEL : 0));
-    case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: return info.value<cl_command_queue_properties>(Queue::kSupportedProperties);
+      return info.value<cl_device_exec_capabilities>(CL_EXEC_KERNEL |
+                                                     (capabilities.sharesHostMemory ? CL_EXEC_NATIVE_KERNEL : 0));
+    case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
+      return info.value<cl_command_queue_properties>(Queue::kSupportedProperties);
     case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: return info.flag(true);
     case CL_DEVICE_PARENT_DEVICE: return info.value<cl_device_id>(device.parent());
-    case CL_DEVICE_REFERENCE_COUNT: return info.value<cl_uint>(device.parent() != nullptr ? device.applicationCount() : 1);
-    case CL_DEVICE_PARTITION_MAX_SUB_DEVICES: return info.value<cl_uint>(device.canBePartitioned() ? device.computeUnits() : 0);
+    case CL_DEVICE_REFERENCE_COUNT:
+      return info.value<cl_uint>(device.parent() != nullptr ? device.applicationCount() : 1);
+    case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
+      return info.value<cl_uint>(device.canBePartitioned() ? device.computeUnits() : 0);
     case CL_DEVICE_PARTITION_TYPE: return info.list(device.partitionType());
     case CL_DEVICE_PARTITION_PROPERTIES:
       if (!device.canBePartitioned()) return info.value<cl_device_partition_property>(0);
-      return info.list(std::array<cl_device_partition_property, 2>{CL_DEVICE_PARTITION_EQUALLY, CL_DEVICE_PARTITION_BY_COUNTS});
+      return info.list(
+          std::array<cl_device_partition_property, 2>{CL_DEVICE_PARTITION_EQUALLY, CL_DEVICE_PARTITION_BY_COUNTS});
     default: return answerMemory(device, query, info);
   }
 }
@@ -230,7 +245,8 @@ void answerIdentity(const Device& device, cl_device_info query, const Info& info
     case CL_DEVICE_PCI_SLOT_ID_NV:
     case CL_DEVICE_PCI_DOMAIN_ID_NV: return info.value<cl_uint>(cudaAttribute(capabilities, query));
     case CL_DEVICE_PCI_BUS_INFO_KHR:
-      if (const auto& at = capabilities.pciAddress) return info.value<cl_device_pci_bus_info_khr>({at->domain, at->bus, at->device, at->function});
+      if (const auto& at = capabilities.pciAddress)
+        return info.value<cl_device_pci_bus_info_khr>({at->domain, at->bus, at->device, at->function});
       Info::unknown(query);
     default: return answerExecution(device, query, info);
   }

@@ -21,7 +21,8 @@ using BuildOperation = FunctionRef<std::unique_ptr<Operation>(Queue&)>;
 void submit(const Command& command, BuildOperation build);
 
 /// The whole of a clEnqueue* entry point.
-inline cl_int enqueue(const Command& command, BuildOperation build, const char* function = __builtin_FUNCTION()) noexcept {
+inline cl_int enqueue(const Command& command, BuildOperation build,
+                      const char* function = __builtin_FUNCTION()) noexcept {
   return run(command.queue, [&] { submit(command, build); }, function);
 }
 

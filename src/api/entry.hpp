@@ -42,8 +42,8 @@ using ObjectOf = typename HandleTraits<CHandle>::Type;
 template <typename CHandle>
 ObjectOf<CHandle>* find(CHandle handle) {
   constexpr bool kSurvivesFork = std::is_same_v<CHandle, cl_platform_id> || std::is_same_v<CHandle, cl_device_id>;
-  const bool isLive = handle != nullptr && handle->dispatch == &kDispatchTable && handle->tag == ObjectOf<CHandle>::kTag &&
-                      (kSurvivesFork || handle->generation == forkGeneration);
+  const bool isLive = handle != nullptr && handle->dispatch == &kDispatchTable &&
+                      handle->tag == ObjectOf<CHandle>::kTag && (kSurvivesFork || handle->generation == forkGeneration);
   return isLive ? static_cast<ObjectOf<CHandle>*>(handle) : nullptr;
 }
 
@@ -59,12 +59,14 @@ ObjectOf<CHandle>& get(CHandle handle, cl_int code = HandleTraits<CHandle>::kInv
 /// An array that is null exactly when its count is zero.
 template <typename T>
 std::span<T> listOf(T* entries, size_t count, std::string_view what, cl_int code = CL_INVALID_VALUE) {
-  require((entries == nullptr) == (count == 0), code, "the list of {} is {} but its length is {}", what, entries == nullptr ? "null" : "given", count);
+  require((entries == nullptr) == (count == 0), code, "the list of {} is {} but its length is {}", what,
+          entries == nullptr ? "null" : "given", count);
   return {entries, count};
 }
 
 template <typename CHandle>
-std::vector<ObjectOf<CHandle>*> getAll(std::span<const CHandle> handles, cl_int code = HandleTraits<CHandle>::kInvalid) {
+std::vector<ObjectOf<CHandle>*> getAll(std::span<const CHandle> handles,
+                                       cl_int code = HandleTraits<CHandle>::kInvalid) {
   std::vector<ObjectOf<CHandle>*> objects;
   objects.reserve(handles.size());
   for (const CHandle handle : handles) objects.push_back(&get(handle, code));
@@ -77,7 +79,9 @@ T& notNull(T* pointer, std::string_view name) {
   return *pointer;
 }
 
-inline void requireData(const void* pointer, std::string_view name) { require(pointer != nullptr, CL_INVALID_VALUE, "{} is null", name); }
+inline void requireData(const void* pointer, std::string_view name) {
+  require(pointer != nullptr, CL_INVALID_VALUE, "{} is null", name);
+}
 
 template <typename Child>
 Child& inContext(Child& child, const Context& context, std::string_view noun) {
@@ -91,7 +95,8 @@ std::vector<Property> readProperties(const Property* list, cl_int repeatedCode, 
   std::vector<Property> copy;
   if (list == nullptr) return copy;
   for (; *list != 0; list += 2) {
-    for (size_t seen = 0; seen < copy.size(); seen += 2) require(copy[seen] != *list, repeatedCode, "property {:#x} is given twice", *list);
+    for (size_t seen = 0; seen < copy.size(); seen += 2)
+      require(copy[seen] != *list, repeatedCode, "property {:#x} is given twice", *list);
     visit(list[0], list[1]);
     copy.insert(copy.end(), list, list + 2);
   }
@@ -123,7 +128,8 @@ cl_int run(CHandle subject, const Body& body, const char* function = __builtin_F
 
 /// Runs the body of an entry point that returns an object or a pointer.
 template <typename CHandle, typename Body>
-auto create(CHandle subject, cl_int* errorCode, const Body& body, const char* function = __builtin_FUNCTION()) noexcept {
+auto create(CHandle subject, cl_int* errorCode, const Body& body,
+            const char* function = __builtin_FUNCTION()) noexcept {
   decltype(body()) made = nullptr;
   const cl_int code = run(subject, [&] { made = body(); }, function);
   if (errorCode != nullptr) *errorCode = code;
@@ -137,10 +143,15 @@ cl_int retain(CHandle handle, const char* function = __builtin_FUNCTION()) noexc
 
 /// `onLast` sees the object when the application lets go of it for good.
 template <typename CHandle, typename OnLast = void (*)(ObjectOf<CHandle>&)>
-cl_int release(CHandle handle, const OnLast& onLast = [](ObjectOf<CHandle>&) {}, const char* function = __builtin_FUNCTION()) noexcept {
-  return run(handle, [&] {
-    if (const auto last = get(handle).release(HandleTraits<CHandle>::kInvalid)) onLast(*last);
-  }, function);
+cl_int release(
+    CHandle handle, const OnLast& onLast = [](ObjectOf<CHandle>&) {},
+    const char* function = __builtin_FUNCTION()) noexcept {
+  return run(
+      handle,
+      [&] {
+        if (const auto last = get(handle).release(HandleTraits<CHandle>::kInvalid)) onLast(*last);
+      },
+      function);
 }
 
 }  // namespace cruller::api

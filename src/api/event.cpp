@@ -29,7 +29,8 @@ cl_int clSetUserEventStatus(cl_event handle, cl_int status) {
     Event& event = get(handle);
     require(event.type() == CL_COMMAND_USER, CL_INVALID_EVENT, "it is not a user event");
     require(status <= CL_COMPLETE, CL_INVALID_VALUE, "the status must be CL_COMPLETE or negative, not {}", status);
-    require(event.context().scheduler().endUserEvent(event, status), CL_INVALID_OPERATION, "its status has already been set");
+    require(event.context().scheduler().endUserEvent(event, status), CL_INVALID_OPERATION,
+            "its status has already been set");
   });
 }
 
@@ -40,21 +41,26 @@ cl_int clWaitForEvents(cl_uint count, const cl_event* list) {
   // A callback may release the events while this thread waits.
   std::vector<Ref<Event>> events;
   return run(count > 0 && list != nullptr ? list[0] : nullptr, [&] {
-    for (Event* event : getEvents(count, list)) events.push_back(inContext(*event, get(list[0]).context(), "event").ref());
+    for (Event* event : getEvents(count, list))
+      events.push_back(inContext(*event, get(list[0]).context(), "event").ref());
     // The last is usually the latest, and waiting for it settles the others at once.
     for (auto event = events.rbegin(); event != events.rend(); ++event) (*event)->context().scheduler().wait(**event);
     for (const Ref<Event>& event : events) {
-      require(event->status() == CL_COMPLETE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "an event has failed with {}", errorName(event->status()));
+      require(event->status() == CL_COMPLETE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+              "an event has failed with {}", errorName(event->status()));
     }
   });
 }
 
-cl_int clSetEventCallback(cl_event handle, cl_int status, void(CL_CALLBACK* notify)(cl_event, cl_int, void*), void* userData) {
+cl_int clSetEventCallback(cl_event handle, cl_int status, void(CL_CALLBACK* notify)(cl_event, cl_int, void*),
+                          void* userData) {
   return run(handle, [&] {
     Event& event = get(handle);
     notNull(notify, "the callback");
-    require(status == CL_SUBMITTED || status == CL_RUNNING || status == CL_COMPLETE, CL_INVALID_VALUE, "{} is not a status to call back on", status);
-    event.context().scheduler().addCallback(event, {status, [=](cl_int reached) { notify(handle, reached, userData); }});
+    require(status == CL_SUBMITTED || status == CL_RUNNING || status == CL_COMPLETE, CL_INVALID_VALUE,
+            "{} is not a status to call back on", status);
+    event.context().scheduler().addCallback(event,
+                                            {status, [=](cl_int reached) { notify(handle, reached, userData); }});
   });
 }
 
@@ -76,7 +82,8 @@ cl_int clGetEventInfo(cl_event handle, cl_event_info query, size_t capacity, voi
 cl_int clGetEventProfilingInfo(cl_event handle, cl_profiling_info query, size_t capacity, void* answer, size_t* size) {
   return run(handle, [&] {
     Event& event = get(handle);
-    require(event.isProfiled(), CL_PROFILING_INFO_NOT_AVAILABLE, "the event's queue was made without CL_QUEUE_PROFILING_ENABLE");
+    require(event.isProfiled(), CL_PROFILING_INFO_NOT_AVAILABLE,
+            "the event's queue was made without CL_QUEUE_PROFILING_ENABLE");
     require(currentStatus(event) == CL_COMPLETE, CL_PROFILING_INFO_NOT_AVAILABLE, "the command has not completed");
     const Info info(capacity, answer, size);
     switch (query) {
@@ -90,11 +97,13 @@ cl_int clGetEventProfilingInfo(cl_event handle, cl_profiling_info query, size_t 
   });
 }
 
-cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint waitCount, const cl_event* waitList, cl_event* event) {
+cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint waitCount, const cl_event* waitList,
+                                   cl_event* event) {
   return enqueue({queue, CL_COMMAND_MARKER, waitCount, waitList, event}, &buildMarker);
 }
 
-cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint waitCount, const cl_event* waitList, cl_event* event) {
+cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint waitCount, const cl_event* waitList,
+                                    cl_event* event) {
   return enqueue({queue, CL_COMMAND_BARRIER, waitCount, waitList, event}, &buildMarker);
 }
 
@@ -105,7 +114,9 @@ cl_int clEnqueueMarker(cl_command_queue queue, cl_event* event) {
   });
 }
 
-cl_int clEnqueueBarrier(cl_command_queue queue) { return enqueue({queue, CL_COMMAND_BARRIER, 0, nullptr, nullptr}, &buildMarker); }
+cl_int clEnqueueBarrier(cl_command_queue queue) {
+  return enqueue({queue, CL_COMMAND_BARRIER, 0, nullptr, nullptr}, &buildMarker);
+}
 
 cl_int clEnqueueWaitForEvents(cl_command_queue queue, cl_uint count, const cl_event* list) {
   return run(queue, [&] {

@@ -9,7 +9,8 @@
 
 namespace cruller::api {
 
-cl_int clGetInternalKernelsCRULLER(cl_context context, cl_device_id device, cl_uint capacity, cl_internal_kernel_cruller* kernels, cl_uint* count);
+cl_int clGetInternalKernelsCRULLER(cl_context context, cl_device_id device, cl_uint capacity,
+                                   cl_internal_kernel_cruller* kernels, cl_uint* count);
 
 /// A function of cl_khr_command_buffer, or null.
 void* findCommandBufferFunction(std::string_view name);

@@ -66,7 +66,9 @@ constexpr cl_icd_dispatch makeDispatchTable() {
   // clang-format on
 #undef REFUSED
 #undef ENTRY
-  table.clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo;
+                                                                                                                  table
+                                                                                                                      .clGetKernelSubGroupInfoKHR =
+      clGetKernelSubGroupInfo;
   return table;
 }
 
@@ -88,9 +90,13 @@ void* findExtensionFunction(std::string_view name) {
 
 constinit const cl_icd_dispatch core::kDispatchTable = makeDispatchTable();
 
-cl_int clIcdGetPlatformIDsKHR(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) { return clGetPlatformIDs(capacity, platforms, count); }
+cl_int clIcdGetPlatformIDsKHR(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) {
+  return clGetPlatformIDs(capacity, platforms, count);
+}
 
-void* clGetExtensionFunctionAddress(const char* name) { return name != nullptr ? findExtensionFunction(name) : nullptr; }
+void* clGetExtensionFunctionAddress(const char* name) {
+  return name != nullptr ? findExtensionFunction(name) : nullptr;
+}
 
 void* clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char* name) {
   return find(platform) != nullptr ? clGetExtensionFunctionAddress(name) : nullptr;

@@ -20,22 +20,28 @@ std::pair<Size3, Size3> sizeAndLimit(const cl_image_desc& image, cl_int unknownC
     case CL_MEM_OBJECT_IMAGE2D: return {{width, image.image_height, 1}, {kImage2DSize, kImage2DSize, 1}};
     case CL_MEM_OBJECT_IMAGE2D_ARRAY:
       return {{width, image.image_height, image.image_array_size}, {kImage2DSize, kImage2DSize, kImageArraySize}};
-    case CL_MEM_OBJECT_IMAGE3D: return {{width, image.image_height, image.image_depth}, {kImage3DSize, kImage3DSize, kImage3DSize}};
+    case CL_MEM_OBJECT_IMAGE3D:
+      return {{width, image.image_height, image.image_depth}, {kImage3DSize, kImage3DSize, kImage3DSize}};
     default: fail(unknownCode, "{:#x} is not an image type", image.image_type);
   }
 }
 
 /// The layout with the description's own pitches, or packed where it gives none.
 ImageLayout readLayout(const cl_image_format* format, const cl_image_desc* description, bool hasOwnMemory) {
-  require(format != nullptr && pixelBytes(*format) != 0, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "the format is null, or pairs an order and a type that do not go together");
+  require(format != nullptr && pixelBytes(*format) != 0, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
+          "the format is null, or pairs an order and a type that do not go together");
   require(description != nullptr, CL_INVALID_IMAGE_DESCRIPTOR, "the description is null");
   const auto [size, limit] = sizeAndLimit(*description, CL_INVALID_IMAGE_DESCRIPTOR);
-  require(description->num_mip_levels == 0 && description->num_samples == 0, CL_INVALID_IMAGE_DESCRIPTOR, "mipmaps and multisampling are not supported");
+  require(description->num_mip_levels == 0 && description->num_samples == 0, CL_INVALID_IMAGE_DESCRIPTOR,
+          "mipmaps and multisampling are not supported");
   for (size_t axis = 0; axis < 3; ++axis) {
-    require(size[axis] != 0 && size[axis] <= limit[axis], CL_INVALID_IMAGE_SIZE, "the size {}x{}x{} is empty or beyond {}x{}x{}", size[0], size[1], size[2], limit[0], limit[1], limit[2]);
+    require(size[axis] != 0 && size[axis] <= limit[axis], CL_INVALID_IMAGE_SIZE,
+            "the size {}x{}x{} is empty or beyond {}x{}x{}", size[0], size[1], size[2], limit[0], limit[1], limit[2]);
   }
-  ImageLayout layout{*format, pixelBytes(*format), size, description->image_row_pitch, hasSlices(description->image_type) ? description->image_slice_pitch : 0};
-  require(!hasOwnMemory || (layout.rowPitch == 0 && layout.slicePitch == 0), CL_INVALID_IMAGE_DESCRIPTOR, "pitches need a host pointer or a buffer to describe");
+  ImageLayout layout{*format, pixelBytes(*format), size, description->image_row_pitch,
+                     hasSlices(description->image_type) ? description->image_slice_pitch : 0};
+  require(!hasOwnMemory || (layout.rowPitch == 0 && layout.slicePitch == 0), CL_INVALID_IMAGE_DESCRIPTOR,
+          "pitches need a host pointer or a buffer to describe");
   const uint64_t rowBytes = layout.extent().rowBytes;
   if (layout.rowPitch == 0) layout.rowPitch = rowBytes;
   require(layout.rowPitch >= rowBytes && layout.rowPitch % layout.pixelBytes == 0, CL_INVALID_IMAGE_DESCRIPTOR,
@@ -52,24 +58,29 @@ uint64_t storedBytes(const ImageLayout& layout) { return (Saturating(layout.slic
 /// An image on a buffer's bytes, or another view of a 2D image.
 cl_mem makeView(Context& context, cl_mem source, Memory::Description description, ImageLayout layout) {
   Memory& parent = get(source, CL_INVALID_IMAGE_DESCRIPTOR);
-  require(&parent.context() == &context, CL_INVALID_IMAGE_DESCRIPTOR, "the image's memory object belongs to another context");
+  require(&parent.context() == &context, CL_INVALID_IMAGE_DESCRIPTOR,
+          "the image's memory object belongs to another context");
   const bool isPlane = description.type == CL_MEM_OBJECT_IMAGE2D;
   if (const ImageLayout* original = parent.image()) {
-    require(isPlane && parent.description().type == CL_MEM_OBJECT_IMAGE2D && original->size == layout.size, CL_INVALID_IMAGE_DESCRIPTOR,
-            "a view of an image must be 2D, and of the same size");
-    require(original->format.image_channel_data_type == layout.format.image_channel_data_type && original->pixelBytes == layout.pixelBytes,
+    require(isPlane && parent.description().type == CL_MEM_OBJECT_IMAGE2D && original->size == layout.size,
+            CL_INVALID_IMAGE_DESCRIPTOR, "a view of an image must be 2D, and of the same size");
+    require(original->format.image_channel_data_type == layout.format.image_channel_data_type &&
+                original->pixelBytes == layout.pixelBytes,
             CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "a view of an image may change only the channel order");
     std::tie(layout.rowPitch, layout.slicePitch) = std::tie(original->rowPitch, original->slicePitch);
   } else {
-    require(isPlane || description.type == CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_INVALID_IMAGE_DESCRIPTOR, "this type of image cannot be made from a buffer");
+    require(isPlane || description.type == CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_INVALID_IMAGE_DESCRIPTOR,
+            "this type of image cannot be made from a buffer");
   }
   description.bytes = storedBytes(layout);
-  require(description.bytes <= parent.bytes(), CL_INVALID_IMAGE_SIZE, "the image needs {} bytes, but the buffer has {}", description.bytes, parent.bytes());
+  require(description.bytes <= parent.bytes(), CL_INVALID_IMAGE_SIZE, "the image needs {} bytes, but the buffer has {}",
+          description.bytes, parent.bytes());
   description.image = layout;
   return std::make_shared<Memory>(parent, std::move(description), 0)->retain();
 }
 
-cl_mem makeImage(cl_context handle, const cl_mem_properties* properties, cl_mem_flags flags, const cl_image_format* format, const cl_image_desc* image, void* hostPointer) {
+cl_mem makeImage(cl_context handle, const cl_mem_properties* properties, cl_mem_flags flags,
+                 const cl_image_format* format, const cl_image_desc* image, void* hostPointer) {
   Context& context = get(handle);
   Memory::Description description{0, checkFlags(flags), 0, std::nullopt, readMemoryProperties(properties)};
   cl_mem source = image != nullptr ? image->buffer : nullptr;
@@ -78,9 +89,11 @@ cl_mem makeImage(cl_context handle, const cl_mem_properties* properties, cl_mem_
   ImageLayout layout = readLayout(format, image, hostPointer == nullptr && source == nullptr);
   description.type = image->image_type;
   require(isSupported(*format, description.type, description.flags), CL_IMAGE_FORMAT_NOT_SUPPORTED,
-          "order {:#x} with type {:#x} is not supported for this image", format->image_channel_order, format->image_channel_data_type);
+          "order {:#x} with type {:#x} is not supported for this image", format->image_channel_order,
+          format->image_channel_data_type);
   if (source != nullptr) return makeView(context, source, std::move(description), layout);
-  require(description.type != CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_INVALID_IMAGE_DESCRIPTOR, "a 1D image buffer needs a buffer");
+  require(description.type != CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_INVALID_IMAGE_DESCRIPTOR,
+          "a 1D image buffer needs a buffer");
 
   const transfer::Surface host{reinterpret_cast<uint64_t>(hostPointer), layout.rowPitch, layout.slicePitch};
   checkHostRange(host, layout.extent());
@@ -96,7 +109,8 @@ cl_mem makeImage(cl_context handle, const cl_mem_properties* properties, cl_mem_
 }
 
 /// The calls of OpenCL 1.1 report a bad description as a bad size.
-cl_mem makeOldImage(cl_context context, cl_mem_flags flags, const cl_image_format* format, const cl_image_desc& image, void* hostPointer) {
+cl_mem makeOldImage(cl_context context, cl_mem_flags flags, const cl_image_format* format, const cl_image_desc& image,
+                    void* hostPointer) {
   try {
     return makeImage(context, nullptr, flags, format, &image, hostPointer);
   } catch (const Error& error) {
@@ -106,30 +120,38 @@ cl_mem makeOldImage(cl_context context, cl_mem_flags flags, const cl_image_forma
 
 }  // namespace
 
-cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format* format, const cl_image_desc* image, void* hostPointer, cl_int* errorCode) {
+cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format* format, const cl_image_desc* image,
+                     void* hostPointer, cl_int* errorCode) {
   return create(context, errorCode, [&] { return makeImage(context, nullptr, flags, format, image, hostPointer); });
 }
 
-cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties* properties, cl_mem_flags flags, const cl_image_format* format,
-                                   const cl_image_desc* image, void* hostPointer, cl_int* errorCode) {
+cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties* properties, cl_mem_flags flags,
+                                   const cl_image_format* format, const cl_image_desc* image, void* hostPointer,
+                                   cl_int* errorCode) {
   return create(context, errorCode, [&] { return makeImage(context, properties, flags, format, image, hostPointer); });
 }
 
-cl_mem clCreateImage2D(cl_context context, cl_mem_flags flags, const cl_image_format* format, size_t width, size_t height, size_t rowPitch,
-                       void* hostPointer, cl_int* errorCode) {
-  return create(context, errorCode, [&] { return makeOldImage(context, flags, format, {CL_MEM_OBJECT_IMAGE2D, width, height, 1, 0, rowPitch, 0, 0, 0, {}}, hostPointer); });
-}
-
-cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, const cl_image_format* format, size_t width, size_t height, size_t depth,
-                       size_t rowPitch, size_t slicePitch, void* hostPointer, cl_int* errorCode) {
+cl_mem clCreateImage2D(cl_context context, cl_mem_flags flags, const cl_image_format* format, size_t width,
+                       size_t height, size_t rowPitch, void* hostPointer, cl_int* errorCode) {
   return create(context, errorCode, [&] {
-    get(context);
-    require(depth > 1, CL_INVALID_IMAGE_SIZE, "this call needs a depth of at least 2");
-    return makeOldImage(context, flags, format, {CL_MEM_OBJECT_IMAGE3D, width, height, depth, 0, rowPitch, slicePitch, 0, 0, {}}, hostPointer);
+    return makeOldImage(context, flags, format, {CL_MEM_OBJECT_IMAGE2D, width, height, 1, 0, rowPitch, 0, 0, 0, {}},
+                        hostPointer);
   });
 }
 
-cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem_object_type type, cl_uint capacity, cl_image_format* formats, cl_uint* count) {
+cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, const cl_image_format* format, size_t width,
+                       size_t height, size_t depth, size_t rowPitch, size_t slicePitch, void* hostPointer,
+                       cl_int* errorCode) {
+  return create(context, errorCode, [&] {
+    get(context);
+    require(depth > 1, CL_INVALID_IMAGE_SIZE, "this call needs a depth of at least 2");
+    return makeOldImage(context, flags, format,
+                        {CL_MEM_OBJECT_IMAGE3D, width, height, depth, 0, rowPitch, slicePitch, 0, 0, {}}, hostPointer);
+  });
+}
+
+cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem_object_type type, cl_uint capacity,
+                                  cl_image_format* formats, cl_uint* count) {
   return run(context, [&] {
     get(context);
     checkFlags(flags & ~cl_mem_flags{CL_MEM_KERNEL_READ_AND_WRITE});
@@ -156,7 +178,9 @@ cl_int clGetImageInfo(cl_mem handle, cl_image_info query, size_t capacity, void*
       case CL_IMAGE_HEIGHT: return info.value<size_t>(hasRows ? layout.size[1] : 0);
       case CL_IMAGE_DEPTH: return info.value<size_t>(isVolume ? layout.size[2] : 0);
       case CL_IMAGE_ARRAY_SIZE: return info.value<size_t>(image.hasSlices() && !isVolume ? layout.size[2] : 0);
-      case CL_IMAGE_BUFFER: return info.value<cl_mem>(image.parent() != nullptr && image.parent()->image() == nullptr ? image.parent() : nullptr);
+      case CL_IMAGE_BUFFER:
+        return info.value<cl_mem>(image.parent() != nullptr && image.parent()->image() == nullptr ? image.parent()
+                                                                                                  : nullptr);
       case CL_IMAGE_NUM_MIP_LEVELS:
       case CL_IMAGE_NUM_SAMPLES: return info.value<cl_uint>(0);
       default: Info::unknown(query);

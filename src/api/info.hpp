@@ -9,7 +9,8 @@ namespace cruller::api {
 /// Writes the answer to a clGet*Info query.
 class Info {
  public:
-  Info(size_t capacity, void* destination, size_t* size) : capacity_(capacity), destination_(destination), size_(size) {}
+  Info(size_t capacity, void* destination, size_t* size)
+      : capacity_(capacity), destination_(destination), size_(size) {}
 
   /// The type is spelled out at each use, since it is part of the API.
   template <typename T>
@@ -21,7 +22,8 @@ class Info {
 
   template <typename Range>
   void list(const Range& answers) const {
-    bytes(std::data(answers), std::size(answers) * sizeof(typename Range::value_type));  // NOLINT(bugprone-sizeof-expression)
+    bytes(std::data(answers),
+          std::size(answers) * sizeof(typename Range::value_type));  // NOLINT(bugprone-sizeof-expression)
   }
 
   void names(const std::vector<cl_name_version>& entries) const {
@@ -33,7 +35,8 @@ class Info {
 
   /// Checks the size, and returns where an answer of that size goes; null if only the size is wanted.
   [[nodiscard]] void* reserve(size_t size) const {
-    require(destination_ == nullptr || capacity_ >= size, CL_INVALID_VALUE, "the answer takes {} bytes, but there is room for {}", size, capacity_);
+    require(destination_ == nullptr || capacity_ >= size, CL_INVALID_VALUE,
+            "the answer takes {} bytes, but there is room for {}", size, capacity_);
     if (size_ != nullptr) *size_ = size;
     return destination_;
   }
@@ -42,7 +45,9 @@ class Info {
     if (void* destination = reserve(size); destination != nullptr && size > 0) std::memcpy(destination, answer, size);
   }
 
-  [[noreturn]] static void unknown(cl_uint query) { fail(CL_INVALID_VALUE, "{:#x} is not a query that this call answers", query); }
+  [[noreturn]] static void unknown(cl_uint query) {
+    fail(CL_INVALID_VALUE, "{:#x} is not a query that this call answers", query);
+  }
 
  private:
   size_t capacity_;
@@ -53,7 +58,8 @@ class Info {
 /// Answers a call that fills an array and gives the number of entries.
 template <typename Entry, typename Range>
 void writeEntries(const Range& entries, cl_uint capacity, Entry* destination, cl_uint* count) {
-  require(destination == nullptr || capacity > 0, CL_INVALID_VALUE, "there is an array for the result, but its length is zero");
+  require(destination == nullptr || capacity > 0, CL_INVALID_VALUE,
+          "there is an array for the result, but its length is zero");
   if (destination != nullptr) std::copy_n(entries.begin(), std::min<size_t>(capacity, entries.size()), destination);
   if (count != nullptr) *count = entries.size();
 }

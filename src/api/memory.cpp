@@ -12,7 +12,8 @@ using namespace cruller::api;
 
 namespace {
 
-void* map(const Command& command, cl_map_flags flags, FunctionRef<Box(Queue&)> findBox, FunctionRef<void(const Mapping&)> describe) {
+void* map(const Command& command, cl_map_flags flags, FunctionRef<Box(Queue&)> findBox,
+          FunctionRef<void(const Mapping&)> describe) {
   Mapping mapping;
   submit(command, [&](Queue& queue) {
     const Box box = findBox(queue);
@@ -60,24 +61,27 @@ cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info query, size_t capacity, voi
       case CL_MEM_CONTEXT: return info.value<cl_context>(&memory.context());
       case CL_MEM_ASSOCIATED_MEMOBJECT: return info.value<cl_mem>(memory.parent());
       case CL_MEM_OFFSET: return info.value<size_t>(memory.image() != nullptr ? 0 : memory.offset());
-      case CL_MEM_USES_SVM_POINTER: return info.flag(memory.context().sharedMemory().find(memory.hostPointer()) != nullptr);
+      case CL_MEM_USES_SVM_POINTER:
+        return info.flag(memory.context().sharedMemory().find(memory.hostPointer()) != nullptr);
       case CL_MEM_PROPERTIES: return info.list(memory.description().properties);
       default: Info::unknown(query);
     }
   });
 }
 
-void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags, size_t offset, size_t bytes,
-                         cl_uint waitCount, const cl_event* waitList, cl_event* event, cl_int* errorCode) {
+void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags, size_t offset,
+                         size_t bytes, cl_uint waitCount, const cl_event* waitList, cl_event* event,
+                         cl_int* errorCode) {
   return create(queue, errorCode, [&] {
-    return map({queue, CL_COMMAND_MAP_BUFFER, waitCount, waitList, event, blocking}, flags,
-               [&](Queue& target) { return bufferBox(getBuffer(target, buffer), {offset}, {bytes}); }, [](const Mapping&) {});
+    return map(
+        {queue, CL_COMMAND_MAP_BUFFER, waitCount, waitList, event, blocking}, flags,
+        [&](Queue& target) { return bufferBox(getBuffer(target, buffer), {offset}, {bytes}); }, [](const Mapping&) {});
   });
 }
 
-void* clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocking, cl_map_flags flags, const size_t* origin,
-                        const size_t* region, size_t* rowPitch, size_t* slicePitch, cl_uint waitCount, const cl_event* waitList,
-                        cl_event* event, cl_int* errorCode) {
+void* clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocking, cl_map_flags flags,
+                        const size_t* origin, const size_t* region, size_t* rowPitch, size_t* slicePitch,
+                        cl_uint waitCount, const cl_event* waitList, cl_event* event, cl_int* errorCode) {
   const auto findBox = [&](Queue& target) {
     Memory& object = getImage(target, image);
     notNull(rowPitch, "image_row_pitch");
@@ -88,10 +92,13 @@ void* clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocking, 
     *rowPitch = mapping.host.rowPitch;
     if (slicePitch != nullptr) *slicePitch = mapping.box.memory->hasSlices() ? mapping.host.slicePitch : 0;
   };
-  return create(queue, errorCode, [&] { return map({queue, CL_COMMAND_MAP_IMAGE, waitCount, waitList, event, blocking}, flags, findBox, describe); });
+  return create(queue, errorCode, [&] {
+    return map({queue, CL_COMMAND_MAP_IMAGE, waitCount, waitList, event, blocking}, flags, findBox, describe);
+  });
 }
 
-cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem handle, void* pointer, cl_uint waitCount, const cl_event* waitList, cl_event* event) {
+cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem handle, void* pointer, cl_uint waitCount,
+                               const cl_event* waitList, cl_event* event) {
   return enqueue({queue, CL_COMMAND_UNMAP_MEM_OBJECT, waitCount, waitList, event}, [&](Queue& target) {
     Memory& memory = inContext(get(handle), target.context(), "memory object");
     const std::optional<Mapping> mapping = memory.takeMapping(pointer);
@@ -105,8 +112,9 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem handle, void* poin
   });
 }
 
-cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const cl_mem* handles, cl_mem_migration_flags flags,
-                                  cl_uint waitCount, const cl_event* waitList, cl_event* event) {
+cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const cl_mem* handles,
+                                  cl_mem_migration_flags flags, cl_uint waitCount, const cl_event* waitList,
+                                  cl_event* event) {
   return enqueue({queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, waitCount, waitList, event}, [&](Queue& target) {
     require(count > 0 && handles != nullptr, CL_INVALID_VALUE, "the list of memory objects is empty");
     checkMigrationFlags(flags);

@@ -30,7 +30,8 @@ Box bufferBox(Memory& buffer, const transfer::Surface& surface, const transfer::
 Box imageBox(Memory& image, const size_t* origin, const size_t* region);
 
 /// Pitches of zero mean packed.
-transfer::Surface rectSurface(uint64_t start, const size_t* origin, size_t rowPitch, size_t slicePitch, const transfer::Extent& extent);
+transfer::Surface rectSurface(uint64_t start, const size_t* origin, size_t rowPitch, size_t slicePitch,
+                              const transfer::Extent& extent);
 
 /// Checks that a box in host memory does not wrap around the address space.
 const transfer::Surface& checkHostRange(const transfer::Surface& surface, const transfer::Extent& extent);

@@ -34,5 +34,7 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info query, size_t
 }
 
 // The compiler holds nothing between builds.
-cl_int clUnloadPlatformCompiler(cl_platform_id platform) { return run(platform, [&] { get(platform); }); }
+cl_int clUnloadPlatformCompiler(cl_platform_id platform) {
+  return run(platform, [&] { get(platform); });
+}
 cl_int clUnloadCompiler() { return CL_SUCCESS; }

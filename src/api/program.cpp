@@ -21,13 +21,16 @@ std::vector<Device*> chooseDevices(const std::vector<Device*>& candidates, cl_ui
   std::vector<Device*> chosen;
   for (Device* device : getAll(listOf(list, count, "devices"))) {
     const auto isRelated = [&](const Device* candidate) { return candidate->sharesHardwareWith(*device); };
-    require(std::ranges::any_of(candidates, isRelated), CL_INVALID_DEVICE, "a listed device is not one of the program's");
+    require(std::ranges::any_of(candidates, isRelated), CL_INVALID_DEVICE,
+            "a listed device is not one of the program's");
     if (std::ranges::count(chosen, device) == 0) chosen.push_back(device);
   }
   return chosen.empty() ? candidates : chosen;
 }
 
-void checkCallback(Notify notify, const void* userData) { require(notify != nullptr || userData == nullptr, CL_INVALID_VALUE, "there is user data but no callback"); }
+void checkCallback(Notify notify, const void* userData) {
+  require(notify != nullptr || userData == nullptr, CL_INVALID_VALUE, "there is user data but no callback");
+}
 
 /// Builds are done when the call returns. The callback hears of one that ran, whether or not it succeeded.
 void runAndNotify(Program& program, Notify notify, void* userData, FunctionRef<void()> step) {
@@ -36,7 +39,8 @@ void runAndNotify(Program& program, Notify notify, void* userData, FunctionRef<v
     step();
   } catch (const Error& error) {
     const cl_int code = error.code();
-    if (notify != nullptr && (code == CL_BUILD_PROGRAM_FAILURE || code == CL_COMPILE_PROGRAM_FAILURE || code == CL_LINK_PROGRAM_FAILURE)) {
+    if (notify != nullptr &&
+        (code == CL_BUILD_PROGRAM_FAILURE || code == CL_COMPILE_PROGRAM_FAILURE || code == CL_LINK_PROGRAM_FAILURE)) {
       notify(&program, userData);
     }
     throw;
@@ -54,7 +58,8 @@ std::vector<Device*> linkableDevices(const std::vector<Device*>& devices, const 
       const Program::Build build = input->buildFor(*device);
       return build.module && build.kind != BinaryKind::Executable;
     });
-    require(ready == 0 || ready == inputs.size(), CL_INVALID_OPERATION, "only some inputs are compiled objects or libraries for {}", device->capabilities().name);
+    require(ready == 0 || ready == inputs.size(), CL_INVALID_OPERATION,
+            "only some inputs are compiled objects or libraries for {}", device->capabilities().name);
     if (ready != 0) linkable.push_back(device);
   }
   require(!linkable.empty(), CL_INVALID_OPERATION, "the inputs are not compiled objects or libraries");
@@ -73,7 +78,8 @@ std::map<uint32_t, size_t> specializationSizes(std::string_view spirv) {
 }
 
 void writeBinaries(Program& program, const Info& info) {
-  auto* const* places = static_cast<unsigned char* const*>(info.reserve(program.devices().size() * sizeof(unsigned char*)));
+  auto* const* places =
+      static_cast<unsigned char* const*>(info.reserve(program.devices().size() * sizeof(unsigned char*)));
   for (size_t index = 0; places != nullptr && index < program.devices().size(); ++index) {
     if (places[index] != nullptr) std::ranges::copy(*program.binaryFor(*program.devices()[index]), places[index]);
   }
@@ -87,7 +93,8 @@ cl_program_binary_type binaryType(const Program::Build& build) {
 
 }  // namespace
 
-cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** strings, const size_t* lengths, cl_int* errorCode) {
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** strings, const size_t* lengths,
+                                     cl_int* errorCode) {
   return create(context, errorCode, [&] {
     Context& owner = get(context);
     require(count > 0 && strings != nullptr, CL_INVALID_VALUE, "there is no source");
@@ -97,7 +104,8 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
       // Lengths often count the terminator, and each string may be a file of its own.
       const size_t length = lengths != nullptr && lengths[index] != 0 ? lengths[index] : std::strlen(text);
       std::string_view part(text, length);
-      require(!part.starts_with("\xFF\xFE") && !part.starts_with("\xFE\xFF"), CL_INVALID_VALUE, "the source is UTF-16; save it as UTF-8");
+      require(!part.starts_with("\xFF\xFE") && !part.starts_with("\xFE\xFF"), CL_INVALID_VALUE,
+              "the source is UTF-16; save it as UTF-8");
       part = part.substr(0, part.find_last_not_of('\0') + 1);
       source += withoutByteOrderMark(part);
     }
@@ -109,16 +117,21 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
                                      const unsigned char** binaries, cl_int* statuses, cl_int* errorCode) {
   return create(context, errorCode, [&] {
     Context& owner = get(context);
-    require(count > 0 && list != nullptr && lengths != nullptr && binaries != nullptr, CL_INVALID_VALUE, "the devices, the lengths or the binaries are missing");
-    const auto program = std::make_shared<Program>(owner, Program::Origin::Binary, chooseDevices(allDevices(owner), count, list));
+    require(count > 0 && list != nullptr && lengths != nullptr && binaries != nullptr, CL_INVALID_VALUE,
+            "the devices, the lengths or the binaries are missing");
+    const auto program =
+        std::make_shared<Program>(owner, Program::Origin::Binary, chooseDevices(allDevices(owner), count, list));
     std::optional<Error> firstProblem;
     for (cl_uint index = 0; index < count; ++index) {
       const bool isGiven = lengths[index] != 0 && binaries[index] != nullptr;
       compiler::ProgramBinary binary;
-      if (isGiven) binary = compiler::readProgramBinary({reinterpret_cast<const char*>(binaries[index]), lengths[index]});
+      if (isGiven)
+        binary = compiler::readProgramBinary({reinterpret_cast<const char*>(binaries[index]), lengths[index]});
       const cl_int status = binary.contents.module ? CL_SUCCESS : isGiven ? CL_INVALID_BINARY : CL_INVALID_VALUE;
       if (statuses != nullptr) statuses[index] = status;
-      if (status != CL_SUCCESS && !firstProblem) firstProblem.emplace(status, format("binary {} cannot be used: {}", index, isGiven ? binary.contents.log : "it is empty"));
+      if (status != CL_SUCCESS && !firstProblem)
+        firstProblem.emplace(
+            status, format("binary {} cannot be used: {}", index, isGiven ? binary.contents.log : "it is empty"));
       program->setBinary(get(list[index]), binary);
     }
     if (firstProblem) throw Error(*firstProblem);
@@ -132,18 +145,21 @@ cl_program clCreateProgramWithIL(cl_context context, const void* il, size_t byte
     require(il != nullptr && bytes != 0, CL_INVALID_VALUE, "there is no module");
     std::string spirv(static_cast<const char*>(il), bytes);
     specializationSizes(spirv);
-    return std::make_shared<Program>(owner, Program::Origin::Intermediate, allDevices(owner), std::move(spirv))->retain();
+    return std::make_shared<Program>(owner, Program::Origin::Intermediate, allDevices(owner), std::move(spirv))
+        ->retain();
   });
 }
 
 cl_int clSetProgramSpecializationConstant(cl_program handle, cl_uint id, size_t bytes, const void* value) {
   return run(handle, [&] {
     Program& program = get(handle);
-    require(program.origin() == Program::Origin::Intermediate, CL_INVALID_PROGRAM, "the program was not made from SPIR-V");
+    require(program.origin() == Program::Origin::Intermediate, CL_INVALID_PROGRAM,
+            "the program was not made from SPIR-V");
     const std::map<uint32_t, size_t> sizes = specializationSizes(program.text());
     require(sizes.contains(id), CL_INVALID_SPEC_ID, "the module has no specialisation constant {}", id);
     uint64_t bits = 0;
-    require(value != nullptr && bytes == sizes.at(id) && bytes <= sizeof bits, CL_INVALID_VALUE, "constant {} takes a value of {} bytes", id, sizes.at(id));
+    require(value != nullptr && bytes == sizes.at(id) && bytes <= sizeof bits, CL_INVALID_VALUE,
+            "constant {} takes a value of {} bytes", id, sizes.at(id));
     std::memcpy(&bits, value, bytes);
     program.setSpecializationConstant(id, bits);
   });
@@ -152,18 +168,21 @@ cl_int clSetProgramSpecializationConstant(cl_program handle, cl_uint id, size_t 
 cl_int clRetainProgram(cl_program program) { return retain(program); }
 cl_int clReleaseProgram(cl_program program) { return release(program); }
 
-cl_int clBuildProgram(cl_program handle, cl_uint count, const cl_device_id* list, const char* options, Notify notify, void* userData) {
+cl_int clBuildProgram(cl_program handle, cl_uint count, const cl_device_id* list, const char* options, Notify notify,
+                      void* userData) {
   return run(handle, [&] {
     Program& program = get(handle);
     const std::vector<Device*> devices = chooseDevices(program.devices(), count, list);
     checkCallback(notify, userData);
-    require(program.origin() != Program::Origin::Link, CL_INVALID_OPERATION, "a program that clLinkProgram made cannot be built");
+    require(program.origin() != Program::Origin::Link, CL_INVALID_OPERATION,
+            "a program that clLinkProgram made cannot be built");
     runAndNotify(program, notify, userData, [&] { program.build(devices, textOf(options)); });
   });
 }
 
-cl_int clCompileProgram(cl_program handle, cl_uint count, const cl_device_id* list, const char* options, cl_uint headerCount,
-                        const cl_program* headerPrograms, const char** headerNames, Notify notify, void* userData) {
+cl_int clCompileProgram(cl_program handle, cl_uint count, const cl_device_id* list, const char* options,
+                        cl_uint headerCount, const cl_program* headerPrograms, const char** headerNames, Notify notify,
+                        void* userData) {
   return run(handle, [&] {
     Program& program = get(handle);
     const std::vector<Device*> devices = chooseDevices(program.devices(), count, list);
@@ -174,14 +193,15 @@ cl_int clCompileProgram(cl_program handle, cl_uint count, const cl_device_id* li
       require(header->origin() == Program::Origin::Source, CL_INVALID_OPERATION, "a header has no source");
       headers.push_back({&notNull(names[headers.size()], "a header's name"), header->text()});
     }
-    require(program.origin() == Program::Origin::Source || program.origin() == Program::Origin::Intermediate, CL_INVALID_OPERATION,
-            "the program has nothing to compile");
+    require(program.origin() == Program::Origin::Source || program.origin() == Program::Origin::Intermediate,
+            CL_INVALID_OPERATION, "the program has nothing to compile");
     runAndNotify(program, notify, userData, [&] { program.compile(devices, textOf(options), headers); });
   });
 }
 
-cl_program clLinkProgram(cl_context context, cl_uint count, const cl_device_id* list, const char* options, cl_uint inputCount,
-                         const cl_program* inputList, Notify notify, void* userData, cl_int* errorCode) {
+cl_program clLinkProgram(cl_context context, cl_uint count, const cl_device_id* list, const char* options,
+                         cl_uint inputCount, const cl_program* inputList, Notify notify, void* userData,
+                         cl_int* errorCode) {
   cl_program linked = nullptr;
   const cl_int code = run(context, [&] {
     Context& owner = get(context);
@@ -195,7 +215,8 @@ cl_program clLinkProgram(cl_context context, cl_uint count, const cl_device_id* 
   });
   if (errorCode != nullptr) *errorCode = code;
   // A link that fails still gives a program, for its log.
-  if (linked != nullptr && code != CL_SUCCESS && code != CL_LINK_PROGRAM_FAILURE) release(std::exchange(linked, nullptr));
+  if (linked != nullptr && code != CL_SUCCESS && code != CL_LINK_PROGRAM_FAILURE)
+    release(std::exchange(linked, nullptr));
   return linked;
 }
 
@@ -203,7 +224,9 @@ cl_int clGetProgramInfo(cl_program handle, cl_program_info query, size_t capacit
   return run(handle, [&] {
     Program& program = get(handle);
     const Info info(capacity, answer, size);
-    const auto textIf = [&](Program::Origin origin) { return program.origin() == origin ? program.text() : std::string(); };
+    const auto textIf = [&](Program::Origin origin) {
+      return program.origin() == origin ? program.text() : std::string();
+    };
     switch (query) {
       case CL_PROGRAM_REFERENCE_COUNT: return info.value<cl_uint>(program.applicationCount());
       case CL_PROGRAM_CONTEXT: return info.value<cl_context>(&program.context());
@@ -231,7 +254,8 @@ cl_int clGetProgramInfo(cl_program handle, cl_program_info query, size_t capacit
   });
 }
 
-cl_int clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_build_info query, size_t capacity, void* answer, size_t* size) {
+cl_int clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_build_info query, size_t capacity,
+                             void* answer, size_t* size) {
   return run(handle, [&] {
     Program& program = get(handle);
     const Program::Build build = program.buildFor(*chooseDevices(allDevices(program.context()), 1, &device).front());
@@ -241,7 +265,8 @@ cl_int clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_
       case CL_PROGRAM_BUILD_OPTIONS: return info.text(build.options);
       case CL_PROGRAM_BUILD_LOG: return info.text(build.log);
       case CL_PROGRAM_BINARY_TYPE: return info.value<cl_program_binary_type>(binaryType(build));
-      case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: return info.value<size_t>(build.module ? build.module->variableBytes : 0);
+      case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
+        return info.value<size_t>(build.module ? build.module->variableBytes : 0);
       default: Info::unknown(query);
     }
   });

@@ -6,32 +6,40 @@ using namespace cruller::api;
 
 namespace {
 
-cl_command_queue makeQueue(cl_context context, cl_device_id device, cl_command_queue_properties flags, std::vector<cl_queue_properties> list) {
+cl_command_queue makeQueue(cl_context context, cl_device_id device, cl_command_queue_properties flags,
+                           std::vector<cl_queue_properties> list) {
   Device& target = getDeviceOf(get(context), device);
   constexpr cl_command_queue_properties kOnDevice = CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT;
-  require((flags & ~(Queue::kSupportedProperties | kOnDevice)) == 0, CL_INVALID_VALUE, "{:#x} holds unknown queue properties", flags);
+  require((flags & ~(Queue::kSupportedProperties | kOnDevice)) == 0, CL_INVALID_VALUE,
+          "{:#x} holds unknown queue properties", flags);
   const bool isWellFormed = (flags & CL_QUEUE_ON_DEVICE) != 0 && (flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
-  require((flags & kOnDevice) == 0, isWellFormed ? CL_INVALID_QUEUE_PROPERTIES : CL_INVALID_VALUE, "queues on the device are not supported");
+  require((flags & kOnDevice) == 0, isWellFormed ? CL_INVALID_QUEUE_PROPERTIES : CL_INVALID_VALUE,
+          "queues on the device are not supported");
   return std::make_shared<Queue>(get(context), target, flags, std::move(list))->retain();
 }
 
 }  // namespace
 
-cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device, const cl_queue_properties* properties, cl_int* errorCode) {
+cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
+                                                    const cl_queue_properties* properties, cl_int* errorCode) {
   return create(context, errorCode, [&] {
     cl_command_queue_properties flags = 0;
     bool hasSize = false;
-    std::vector<cl_queue_properties> list = readProperties(properties, CL_INVALID_VALUE, [&](cl_queue_properties name, cl_queue_properties value) {
-      require(name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_SIZE, CL_INVALID_VALUE, "queue property {:#x} is not supported", name);
-      if (name == CL_QUEUE_PROPERTIES) flags = value;
-      hasSize |= name == CL_QUEUE_SIZE;
-    });
-    require(!hasSize || (flags & CL_QUEUE_ON_DEVICE) != 0, CL_INVALID_VALUE, "CL_QUEUE_SIZE is only for queues on the device");
+    std::vector<cl_queue_properties> list =
+        readProperties(properties, CL_INVALID_VALUE, [&](cl_queue_properties name, cl_queue_properties value) {
+          require(name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_SIZE, CL_INVALID_VALUE,
+                  "queue property {:#x} is not supported", name);
+          if (name == CL_QUEUE_PROPERTIES) flags = value;
+          hasSize |= name == CL_QUEUE_SIZE;
+        });
+    require(!hasSize || (flags & CL_QUEUE_ON_DEVICE) != 0, CL_INVALID_VALUE,
+            "CL_QUEUE_SIZE is only for queues on the device");
     return makeQueue(context, device, flags, std::move(list));
   });
 }
 
-cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, cl_command_queue_properties flags, cl_int* errorCode) {
+cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, cl_command_queue_properties flags,
+                                      cl_int* errorCode) {
   return create(context, errorCode, [&] { return makeQueue(context, device, flags, {}); });
 }
 
@@ -41,7 +49,8 @@ cl_int clReleaseCommandQueue(cl_command_queue queue) {
   return release(queue, [](Queue& last) { last.context().scheduler().abandon(last); });
 }
 
-cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info query, size_t capacity, void* answer, size_t* size) {
+cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info query, size_t capacity, void* answer,
+                             size_t* size) {
   return run(handle, [&] {
     const Queue& queue = get(handle);
     const Info info(capacity, answer, size);
@@ -58,7 +67,8 @@ cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info quer
   });
 }
 
-cl_int clSetCommandQueueProperty(cl_command_queue queue, cl_command_queue_properties /*flags*/, cl_bool /*enable*/, cl_command_queue_properties* /*old*/) {
+cl_int clSetCommandQueueProperty(cl_command_queue queue, cl_command_queue_properties /*flags*/, cl_bool /*enable*/,
+                                 cl_command_queue_properties* /*old*/) {
   return run(queue, [&] {
     get(queue);
     fail(CL_INVALID_OPERATION, "a queue's properties cannot change after OpenCL 1.0");
@@ -66,6 +76,10 @@ cl_int clSetCommandQueueProperty(cl_command_queue queue, cl_command_queue_proper
 }
 
 // Commands are handed to their device as soon as they are ready.
-cl_int clFlush(cl_command_queue queue) { return run(queue, [&] { get(queue); }); }
+cl_int clFlush(cl_command_queue queue) {
+  return run(queue, [&] { get(queue); });
+}
 
-cl_int clFinish(cl_command_queue queue) { return run(queue, [&] { get(queue).context().scheduler().finish(get(queue)); }); }
+cl_int clFinish(cl_command_queue queue) {
+  return run(queue, [&] { get(queue).context().scheduler().finish(get(queue)); });
+}

@@ -7,31 +7,35 @@ namespace {
 
 cl_sampler makeSampler(Context& context, Sampler::Description description) {
   require(description.isNormalized <= CL_TRUE, CL_INVALID_VALUE, "normalized_coords must be a cl_bool");
-  require(description.addressing >= CL_ADDRESS_NONE && description.addressing <= CL_ADDRESS_MIRRORED_REPEAT, CL_INVALID_VALUE,
-          "{:#x} is not an addressing mode", description.addressing);
-  require(description.filter == CL_FILTER_NEAREST || description.filter == CL_FILTER_LINEAR, CL_INVALID_VALUE, "{:#x} is not a filter mode", description.filter);
+  require(description.addressing >= CL_ADDRESS_NONE && description.addressing <= CL_ADDRESS_MIRRORED_REPEAT,
+          CL_INVALID_VALUE, "{:#x} is not an addressing mode", description.addressing);
+  require(description.filter == CL_FILTER_NEAREST || description.filter == CL_FILTER_LINEAR, CL_INVALID_VALUE,
+          "{:#x} is not a filter mode", description.filter);
   return std::make_shared<Sampler>(context, std::move(description))->retain();
 }
 
 }  // namespace
 
-cl_sampler clCreateSampler(cl_context context, cl_bool isNormalized, cl_addressing_mode addressing, cl_filter_mode filter, cl_int* errorCode) {
+cl_sampler clCreateSampler(cl_context context, cl_bool isNormalized, cl_addressing_mode addressing,
+                           cl_filter_mode filter, cl_int* errorCode) {
   return create(context, errorCode, [&] { return makeSampler(get(context), {isNormalized, addressing, filter, {}}); });
 }
 
-cl_sampler clCreateSamplerWithProperties(cl_context context, const cl_sampler_properties* properties, cl_int* errorCode) {
+cl_sampler clCreateSamplerWithProperties(cl_context context, const cl_sampler_properties* properties,
+                                         cl_int* errorCode) {
   return create(context, errorCode, [&] {
     Context& owner = get(context);
     Sampler::Description description;
-    description.properties = readProperties(properties, CL_INVALID_VALUE, [&](cl_sampler_properties name, cl_sampler_properties wide) {
-      const cl_uint value = std::min<cl_sampler_properties>(wide, CL_UINT_MAX);
-      switch (name) {
-        case CL_SAMPLER_NORMALIZED_COORDS: description.isNormalized = value; break;
-        case CL_SAMPLER_ADDRESSING_MODE: description.addressing = value; break;
-        case CL_SAMPLER_FILTER_MODE: description.filter = value; break;
-        default: fail(CL_INVALID_VALUE, "sampler property {:#x} is not supported", name);
-      }
-    });
+    description.properties =
+        readProperties(properties, CL_INVALID_VALUE, [&](cl_sampler_properties name, cl_sampler_properties wide) {
+          const cl_uint value = std::min<cl_sampler_properties>(wide, CL_UINT_MAX);
+          switch (name) {
+            case CL_SAMPLER_NORMALIZED_COORDS: description.isNormalized = value; break;
+            case CL_SAMPLER_ADDRESSING_MODE: description.addressing = value; break;
+            case CL_SAMPLER_FILTER_MODE: description.filter = value; break;
+            default: fail(CL_INVALID_VALUE, "sampler property {:#x} is not supported", name);
+          }
+        });
     return makeSampler(owner, std::move(description));
   });
 }

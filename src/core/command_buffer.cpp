@@ -10,7 +10,8 @@ cl_uint CommandBuffer::record(std::span<const cl_uint> after, FunctionRef<std::u
   const std::scoped_lock lock(mutex_);
   require(!isFinal_, CL_INVALID_OPERATION, "the command buffer has been finalised");
   for (const cl_uint point : after) {
-    require(point >= 1 && point <= operations_.size(), CL_INVALID_SYNC_POINT_WAIT_LIST_KHR, "{} is not one of the buffer's sync points", point);
+    require(point >= 1 && point <= operations_.size(), CL_INVALID_SYNC_POINT_WAIT_LIST_KHR,
+            "{} is not one of the buffer's sync points", point);
   }
   operations_.push_back(build());
   return operations_.size();
@@ -20,9 +21,10 @@ void CommandBuffer::finalize() {
   const std::scoped_lock lock(mutex_);
   require(!isFinal_, CL_INVALID_OPERATION, "the command buffer has been finalised");
   Device& device = queue_->device();
-  const bool staysOnDevice = device.capabilities().isAsynchronous && std::ranges::all_of(operations_, [](const auto& operation) {
-    return operation->placement == Placement::Stream && !operation->finishesOnHost && !operation->readsHostMemory;
-  });
+  const bool staysOnDevice =
+      device.capabilities().isAsynchronous && std::ranges::all_of(operations_, [](const auto& operation) {
+        return operation->placement == Placement::Stream && !operation->finishesOnHost && !operation->readsHostMemory;
+      });
   if (staysOnDevice) {
     recording_ = device.hardware().backend.createStream()->record([&](backend::Stream& stream) {
       for (const auto& operation : operations_) operation->run(stream);
@@ -38,7 +40,8 @@ void CommandBuffer::finalize() {
 
 std::unique_ptr<Operation> CommandBuffer::makeReplay() {
   require(isFinal_, CL_INVALID_OPERATION, "the command buffer has not been finalised");
-  std::unique_ptr<Operation> replay = makeOperation(placement_, [self = ref()](backend::Stream& stream) { self->run(stream); });
+  std::unique_ptr<Operation> replay =
+      makeOperation(placement_, [self = ref()](backend::Stream& stream) { self->run(stream); });
   replay->uses = uses_;
   return replay;
 }

@@ -8,7 +8,8 @@ namespace cruller::core {
 /// points among them. Thread-safe.
 class CommandBuffer final : public Object<CommandBuffer, _cl_command_buffer_khr, Tag::CommandBuffer> {
  public:
-  CommandBuffer(Queue& queue, std::vector<cl_properties> properties) : queue_(queue.ref()), properties_(std::move(properties)) {}
+  CommandBuffer(Queue& queue, std::vector<cl_properties> properties)
+      : queue_(queue.ref()), properties_(std::move(properties)) {}
 
   [[nodiscard]] Queue& queue() const { return *queue_; }
   [[nodiscard]] Context& context() const { return queue_->context(); }

@@ -27,7 +27,8 @@ bool Context::has(const Device& device) const {
 }
 
 size_t Context::memoryIndexOf(const Device& device) const {
-  return std::ranges::find_if(memoryOwners_, [&](const Device* owner) { return owner->sharesHardwareWith(device); }) - memoryOwners_.begin();
+  return std::ranges::find_if(memoryOwners_, [&](const Device* owner) { return owner->sharesHardwareWith(device); }) -
+         memoryOwners_.begin();
 }
 
 uint64_t Context::maxAllocationBytes() const {

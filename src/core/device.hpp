@@ -22,7 +22,10 @@ class Device final : public Object<Device, _cl_device_id, Tag::Device> {
  public:
   explicit Device(backend::Device& backend) : backend_(backend), computeUnits_(backend.capabilities().computeUnits) {}
   Device(Device& parent, unsigned computeUnits, std::vector<cl_device_partition_property> partitionType)
-      : backend_(parent.backend_), parent_(parent.ref()), computeUnits_(computeUnits), partitionType_(std::move(partitionType)) {}
+      : backend_(parent.backend_),
+        parent_(parent.ref()),
+        computeUnits_(computeUnits),
+        partitionType_(std::move(partitionType)) {}
 
   [[nodiscard]] const backend::Capabilities& capabilities() const { return backend_.capabilities(); }
   Hardware& hardware() { return parent_ ? parent_->hardware() : hardware_.get(&backend_); }

@@ -30,7 +30,8 @@ void throwError(cl_int code, fmt::string_view reason, fmt::format_args arguments
 }
 
 std::string errorName(cl_int code) {
-#define NAME(name) case name: return #name;
+#define NAME(name) \
+  case name: return #name;
   switch (code) {
     // clang-format off
     NAME(CL_DEVICE_NOT_FOUND) NAME(CL_DEVICE_NOT_AVAILABLE) NAME(CL_COMPILER_NOT_AVAILABLE)
@@ -53,8 +54,8 @@ std::string errorName(cl_int code) {
     NAME(CL_INVALID_IMAGE_DESCRIPTOR) NAME(CL_INVALID_COMPILER_OPTIONS) NAME(CL_INVALID_LINKER_OPTIONS)
     NAME(CL_INVALID_DEVICE_PARTITION_COUNT) NAME(CL_INVALID_PIPE_SIZE) NAME(CL_INVALID_DEVICE_QUEUE)
     NAME(CL_INVALID_SPEC_ID) NAME(CL_MAX_SIZE_RESTRICTION_EXCEEDED)
-    // clang-format on
-    default: return format("error {}", code);
+        // clang-format on
+        default : return format("error {}", code);
   }
 #undef NAME
 }

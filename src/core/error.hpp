@@ -29,7 +29,8 @@ template <typename... Args>
 
 template <typename... Args>
 void require(bool holds, cl_int code, fmt::format_string<const Args&...> reason, const Args&... arguments) {
-  if (!holds) [[unlikely]] throwError(code, reason, fmt::make_format_args(arguments...));
+  if (!holds) [[unlikely]]
+    throwError(code, reason, fmt::make_format_args(arguments...));
 }
 
 /// For example "CL_INVALID_VALUE".

@@ -4,7 +4,8 @@
 
 namespace cruller::core {
 
-Event::Event(Context& context) : context_(context), userContext_(context.ref()), type_(CL_COMMAND_USER), status_(CL_SUBMITTED) {}
+Event::Event(Context& context)
+    : context_(context), userContext_(context.ref()), type_(CL_COMMAND_USER), status_(CL_SUBMITTED) {}
 
 Event::Event(Queue& queue, cl_command_type type, std::unique_ptr<Operation> operation)
     : context_(queue.context()),

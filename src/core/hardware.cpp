@@ -30,7 +30,8 @@ BlockPool::Lease BlockIndex::find(uint64_t begin, uint64_t end) {
   BlockPool::Lease block;
   {
     const std::scoped_lock lock(mutex_);
-    if (const auto after = blocks_.upper_bound(begin); after != blocks_.begin()) block = std::prev(after)->second.lock();
+    if (const auto after = blocks_.upper_bound(begin); after != blocks_.begin())
+      block = std::prev(after)->second.lock();
   }
   return block && end <= reinterpret_cast<uint64_t>(block->host) + block->bytes ? block : nullptr;
 }
@@ -58,7 +59,8 @@ Hardware::Hardware(backend::Device* device)
     : backend(*device),
       capabilities(device->capabilities()),
       deviceMemory(
-          idleLimit(capabilities.memoryBytes), [device](size_t bytes) { return Block{device->allocate(bytes), nullptr, bytes}; },
+          idleLimit(capabilities.memoryBytes),
+          [device](size_t bytes) { return Block{device->allocate(bytes), nullptr, bytes}; },
           [device](const Block& block) { device->free(block.address, block.bytes); }),
       pinnedMemory(
           idleLimit(usableMemoryBytes() / 2),

@@ -26,7 +26,8 @@ InternalKernels::Entry& InternalKernels::built(transfer::InternalKernel which) {
                                  {"spans.h", std::string(embedded::spanWalk())}}};
   const std::string options = buildOptions(which, hardware_.capabilities.coalescesAccesses);
   const compiler::BuildResult result = compile(source, compiler::parseOptions(options, compiler::Step::Build), {});
-  require(result.module != nullptr, CL_OUT_OF_RESOURCES, "cannot build internal kernel {}: {}", nameOf(which), result.log);
+  require(result.module != nullptr, CL_OUT_OF_RESOURCES, "cannot build internal kernel {}: {}", nameOf(which),
+          result.log);
   entry.module = result.module;
   entry.kernel = hardware_.backend.createKernel(entry.module, entry.module->kernels.front());
   ++entry.builds;

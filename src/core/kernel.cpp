@@ -20,7 +20,8 @@ bool haveSameParameters(const KernelInfo& a, const KernelInfo& b) {
 
 /// Where the next local argument goes. It is aligned for the widest type that could fit in it.
 uint64_t placeLocal(uint64_t used, uint64_t bytes) {
-  const uint64_t alignment = std::min<uint64_t>(std::bit_floor(std::max<uint64_t>(bytes, 1)), compiler::kBlockAlignment);
+  const uint64_t alignment =
+      std::min<uint64_t>(std::bit_floor(std::max<uint64_t>(bytes, 1)), compiler::kBlockAlignment);
   return (Saturating(divideUp(used, alignment)) * alignment).value();
 }
 
@@ -45,10 +46,12 @@ class Kernel::Binder {
   void bind(size_t index) {
     const ArgumentInfo& parameter = info_.arguments[index];
     const Argument& argument = kernel_.arguments_[index];
-    require(argument.isSet, CL_INVALID_KERNEL_ARGS, "argument {} ('{}') of kernel '{}' has not been set", index, parameter.name, info_.name);
+    require(argument.isSet, CL_INVALID_KERNEL_ARGS, "argument {} ('{}') of kernel '{}' has not been set", index,
+            parameter.name, info_.name);
     if (argument.isMemoryObject) {
       Ref<Memory> memory = argument.memory.lock();
-      require(memory != nullptr, CL_INVALID_KERNEL_ARGS, "argument {} ('{}') of kernel '{}' has been released", index, parameter.name, info_.name);
+      require(memory != nullptr, CL_INVALID_KERNEL_ARGS, "argument {} ('{}') of kernel '{}' has been released", index,
+              parameter.name, info_.name);
       bindMemory(parameter, std::move(memory));
     } else if (parameter.kind == ArgumentInfo::Kind::Local) {
       const uint64_t offset = placeLocal(localBytes, argument.number);
@@ -66,9 +69,15 @@ class Kernel::Binder {
   void bindMemory(const ArgumentInfo& parameter, Ref<Memory> memory) {
     const backend::Address address = memory->addressOn(device_);
     if (const ImageLayout* image = memory->image()) {
-      const uint32_t format = (image->format.image_channel_order << abi::kImageOrderShift) | image->format.image_channel_data_type;
-      const abi::ImageDescriptor descriptor{address, image->rowPitch, image->slicePitch, static_cast<int>(image->size[0]),
-                                            static_cast<int>(image->size[1]), static_cast<int>(image->size[2]), static_cast<int>(format)};
+      const uint32_t format =
+          (image->format.image_channel_order << abi::kImageOrderShift) | image->format.image_channel_data_type;
+      const abi::ImageDescriptor descriptor{address,
+                                            image->rowPitch,
+                                            image->slicePitch,
+                                            static_cast<int>(image->size[0]),
+                                            static_cast<int>(image->size[1]),
+                                            static_cast<int>(image->size[2]),
+                                            static_cast<int>(format)};
       block.set(parameter, &descriptor);
       facts.imageConstants.push_back(format);
     } else {
@@ -80,8 +89,8 @@ class Kernel::Binder {
       const backend::Address start = other.memory->addressOn(device_);
       facts.disjointArguments &= address + memory->bytes() <= start || start + other.memory->bytes() <= address;
     }
-    const bool writes = parameter.kind != ArgumentInfo::Kind::Constant && parameter.access != ArgumentInfo::Access::ReadOnly &&
-                        (memory->flags() & CL_MEM_READ_ONLY) == 0;
+    const bool writes = parameter.kind != ArgumentInfo::Kind::Constant &&
+                        parameter.access != ArgumentInfo::Access::ReadOnly && (memory->flags() & CL_MEM_READ_ONLY) == 0;
     const uint64_t begin = memory->offset();
     const uint64_t end = begin + memory->bytes();
     uses.push_back({std::move(memory), &device_, begin, end, writes});
@@ -105,13 +114,17 @@ std::vector<Kernel::DeviceBuild> Kernel::findBuilds(Program& program, std::strin
     if (info != kernels.end()) builds.push_back({device, loaded, &*info, &loaded->kernel(*info)});
   }
   require(!builds.empty(), CL_INVALID_KERNEL_NAME, "the program has no kernel named '{}'", name);
-  const bool allAgree = std::ranges::all_of(builds, [&](const DeviceBuild& build) { return haveSameParameters(*build.info, *builds.front().info); });
+  const bool allAgree = std::ranges::all_of(
+      builds, [&](const DeviceBuild& build) { return haveSameParameters(*build.info, *builds.front().info); });
   require(allAgree && !isMissing, CL_INVALID_KERNEL_DEFINITION, "kernel '{}' is not the same on every device", name);
   return builds;
 }
 
 Kernel::Kernel(Program& program, std::string_view name)
-    : program_(program.ref()), builds_(findBuilds(program, name)), values_(info()), arguments_(info().arguments.size()) {
+    : program_(program.ref()),
+      builds_(findBuilds(program, name)),
+      values_(info()),
+      arguments_(info().arguments.size()) {
   program.addKernel();
 }
 
@@ -125,12 +138,15 @@ Kernel::Kernel(const Kernel* original)
 }
 
 bool Kernel::runsOn(const Device& device) const {
-  return std::ranges::any_of(builds_, [&](const DeviceBuild& build) { return build.device->sharesHardwareWith(device); });
+  return std::ranges::any_of(builds_,
+                             [&](const DeviceBuild& build) { return build.device->sharesHardwareWith(device); });
 }
 
 const Kernel::DeviceBuild& Kernel::buildOn(const Device& device) const {
-  const auto build = std::ranges::find_if(builds_, [&](const DeviceBuild& each) { return each.device->sharesHardwareWith(device); });
-  require(build != builds_.end(), CL_INVALID_PROGRAM_EXECUTABLE, "kernel '{}' has not been built for {}", info().name, device.capabilities().name);
+  const auto build =
+      std::ranges::find_if(builds_, [&](const DeviceBuild& each) { return each.device->sharesHardwareWith(device); });
+  require(build != builds_.end(), CL_INVALID_PROGRAM_EXECUTABLE, "kernel '{}' has not been built for {}", info().name,
+          device.capabilities().name);
   return *build;
 }
 
@@ -144,7 +160,8 @@ uint64_t Kernel::localMemoryBytes(const Device& device) const {
   uint64_t bytes = kernel.localMemoryBytes;
   for (size_t index = 0; index < arguments_.size(); ++index) {
     const uint64_t more = arguments_[index].number;
-    if (kernel.arguments[index].kind == ArgumentInfo::Kind::Local) bytes = (Saturating(placeLocal(bytes, more)) + more).value();
+    if (kernel.arguments[index].kind == ArgumentInfo::Kind::Local)
+      bytes = (Saturating(placeLocal(bytes, more)) + more).value();
   }
   return bytes;
 }
@@ -159,14 +176,17 @@ std::unique_ptr<Operation> Kernel::prepareLaunch(Device& device, const Range& ra
 
   bound.facts.narrowOffsets &= build.program->module().variableBytes < Specialization::kNarrowLimit;
   bound.facts.narrowIds = true;
-  for (size_t axis = 0; axis < 3; ++axis) bound.facts.narrowIds &= range.offset[axis] + range.global[axis] < Specialization::kNarrowLimit;
+  for (size_t axis = 0; axis < 3; ++axis)
+    bound.facts.narrowIds &= range.offset[axis] + range.global[axis] < Specialization::kNarrowLimit;
   KernelLaunch launch(device, *build.code, bound.facts, std::move(bound.block), range, bound.localBytes);
   launch.header().programVariables = build.program->variables();
 
   const Operation::Placement placement = Operation::placeOn(device, launch.isBrief());
   std::unique_ptr<Operation> operation =
       build.info->usesPrintf ? makePrintfLaunch(device, std::move(launch))
-                             : makeOperation(placement, [ready = std::move(launch)](backend::Stream& stream) mutable { ready.issue(stream); });
+                             : makeOperation(placement, [ready = std::move(launch)](backend::Stream& stream) mutable {
+                                 ready.issue(stream);
+                               });
   operation->uses = std::move(bound.uses);
   operation->keepAlive = build.program;
   return operation;

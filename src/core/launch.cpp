@@ -26,7 +26,8 @@ Size3 chooseLocalSize(const Device& device, const compiler::KernelInfo& kernel, 
   const backend::Capabilities& capabilities = device.capabilities();
   const size_t multiple = capabilities.groupSizeMultiple;
   // Small ranges get small groups, so that every compute unit has one.
-  const size_t wanted = std::clamp(std::bit_floor(volume(global) / device.computeUnits()), 2 * multiple, capabilities.preferredGroupSize);
+  const size_t wanted =
+      std::clamp(std::bit_floor(volume(global) / device.computeUnits()), 2 * multiple, capabilities.preferredGroupSize);
   const bool allowsRemainder = !kernel.observesGroups || !kernel.needsUniformGroups;
   Size3 local{1, 1, 1};
   for (size_t axis = 0; axis < 3; ++axis) {

@@ -16,7 +16,8 @@ backend::Address LoadedProgram::variables() {
   const std::scoped_lock lock(mutex_);
   if (variables_) return variables_->address;
   BlockPool::Lease block = device_.hardware().deviceMemory.take(module_->variableBytes);
-  require(block != nullptr, CL_OUT_OF_RESOURCES, "there is no room for the program's {} bytes of variables", module_->variableBytes);
+  require(block != nullptr, CL_OUT_OF_RESOURCES, "there is no room for the program's {} bytes of variables",
+          module_->variableBytes);
   initializer_ = device_.hardware().backend.createKernel(module_, module_->initializer);
   KernelLaunch launch(device_, *initializer_, {}, compiler::ArgumentBlock(module_->initializer), {}, 0);
   launch.header().programVariables = block->address;

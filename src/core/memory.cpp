@@ -17,7 +17,8 @@ transfer::Side Box::side() const { return memory->image() != nullptr ? transfer:
 Memory::Memory(Context& context, Description description, const transfer::Surface& host)
     : context_(context.ref()),
       description_(std::move(description)),
-      storage_(std::make_unique<Storage>(context, bytes(), (flags() & CL_MEM_USE_HOST_PTR) != 0 ? std::bit_cast<void*>(host.start) : nullptr)) {
+      storage_(std::make_unique<Storage>(
+          context, bytes(), (flags() & CL_MEM_USE_HOST_PTR) != 0 ? std::bit_cast<void*>(host.start) : nullptr)) {
   // Applications ask for this flag to get pinned memory to transfer from.
   if ((flags() & CL_MEM_ALLOC_HOST_PTR) != 0 && context.hostDevice() == nullptr) storage_->pinHostCopy();
   if (host.start == 0) return;
@@ -29,15 +30,21 @@ Memory::Memory(Context& context, Description description, const transfer::Surfac
 }
 
 Memory::Memory(Memory& parent, Description description, size_t offset)
-    : context_(parent.context_), description_(std::move(description)), parent_(parent.ref()), offset_(parent.offset_ + offset) {}
+    : context_(parent.context_),
+      description_(std::move(description)),
+      parent_(parent.ref()),
+      offset_(parent.offset_ + offset) {}
 
 Memory::~Memory() { destructorCallbacks_.run(); }
 
-void* Memory::hostPointer() const { return (flags() & CL_MEM_USE_HOST_PTR) != 0 ? storage().hostCopy() + offset_ : nullptr; }
+void* Memory::hostPointer() const {
+  return (flags() & CL_MEM_USE_HOST_PTR) != 0 ? storage().hostCopy() + offset_ : nullptr;
+}
 
 Box Memory::box() {
   const ImageLayout* layout = image();
-  return layout != nullptr ? Box{this, {0, layout->rowPitch, layout->slicePitch}, layout->extent()} : Box{this, {}, {bytes()}};
+  return layout != nullptr ? Box{this, {0, layout->rowPitch, layout->slicePitch}, layout->extent()}
+                           : Box{this, {}, {bytes()}};
 }
 
 void Memory::addMapping(Mapping mapping) {
@@ -63,7 +70,8 @@ void Memory::addDestructorCallback(std::function<void()> callback) {
 }
 
 bool needsMigration(std::span<const MemoryUse> uses) {
-  return std::ranges::any_of(uses, [](const MemoryUse& use) { return !use.memory->storage().isCurrent(*use.device, use.begin, use.end); });
+  return std::ranges::any_of(
+      uses, [](const MemoryUse& use) { return !use.memory->storage().isCurrent(*use.device, use.begin, use.end); });
 }
 
 void migrate(std::span<const MemoryUse> uses) {

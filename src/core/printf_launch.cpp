@@ -24,7 +24,8 @@ std::unique_ptr<Operation> makePrintfLaunch(Device& device, KernelLaunch launch)
     ready.issue(*stream);
     stream->wait(stream->mark(true));
 
-    const std::string text = backend::formatPrintfRecords({reinterpret_cast<const char*>(header + 1), std::min(header->used, header->capacity)});
+    const std::string text = backend::formatPrintfRecords(
+        {reinterpret_cast<const char*>(header + 1), std::min(header->used, header->capacity)});
     std::fwrite(text.data(), 1, text.size(), stdout);
     std::fflush(stdout);
   });

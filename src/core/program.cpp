@@ -27,7 +27,11 @@ void checkExecutable(const Device& device, BuildResult& result) {
 }  // namespace
 
 Program::Program(Context& context, Origin origin, std::vector<Device*> devices, std::string text)
-    : context_(context.ref()), origin_(origin), devices_(std::move(devices)), text_(std::move(text)), slots_(context.memoryOwners().size()) {}
+    : context_(context.ref()),
+      origin_(origin),
+      devices_(std::move(devices)),
+      text_(std::move(text)),
+      slots_(context.memoryOwners().size()) {}
 
 bool Program::has(const Device& device) const {
   return std::ranges::any_of(devices_, [&](const Device* own) { return own->sharesHardwareWith(device); });
@@ -52,7 +56,8 @@ std::shared_ptr<const std::string> Program::binaryFor(const Device& device) {
   const std::scoped_lock lock(mutex_);
   Slot& slot = slotOf(device);
   if (!slot.binary) {
-    slot.binary = std::make_shared<std::string>(slot.build.module ? writeProgramBinary(*slot.build.module, slot.build.kind) : "");
+    slot.binary =
+        std::make_shared<std::string>(slot.build.module ? writeProgramBinary(*slot.build.module, slot.build.kind) : "");
   }
   return slot.binary;
 }
@@ -86,9 +91,11 @@ void Program::produce(Devices listed, const std::string& options, BinaryKind kin
     return std::ranges::none_of(listed, [&](const Device* device) { return device->sharesHardwareWith(*owner); });
   });
   std::unique_lock lock(mutex_);
-  require(kernelCount_ == 0, CL_INVALID_OPERATION, "the program cannot be built again while it has {} kernel objects", kernelCount_.load());
+  require(kernelCount_ == 0, CL_INVALID_OPERATION, "the program cannot be built again while it has {} kernel objects",
+          kernelCount_.load());
   for (const Device* device : devices) {
-    require(slotOf(*device).build.status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION, "another thread is building the program");
+    require(slotOf(*device).build.status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION,
+            "another thread is building the program");
   }
   std::vector<Build> earlier;
   for (const Device* device : devices) {
@@ -108,8 +115,10 @@ void Program::produce(Devices listed, const std::string& options, BinaryKind kin
       result = {nullptr, format("error: {}\n", Error::current().what())};
     }
     Build build{result.module ? CL_BUILD_SUCCESS : CL_BUILD_ERROR, options, result.log, result.module, kind, nullptr};
-    if (result.module && kind == BinaryKind::Executable) build.loaded = std::make_shared<LoadedProgram>(device, result.module);
-    if (!result.module && origin_ == Origin::Binary) std::tie(build.module, build.kind) = std::tie(earlier[index].module, earlier[index].kind);
+    if (result.module && kind == BinaryKind::Executable)
+      build.loaded = std::make_shared<LoadedProgram>(device, result.module);
+    if (!result.module && origin_ == Origin::Binary)
+      std::tie(build.module, build.kind) = std::tie(earlier[index].module, earlier[index].kind);
     if (!result.module && !firstFailure) firstFailure = result.log;
     lock.lock();
     slotOf(device) = {std::move(build), nullptr};
@@ -121,12 +130,14 @@ void Program::produce(Devices listed, const std::string& options, BinaryKind kin
 /// Runs the front end once for each dialect among the devices.
 void Program::translate(Devices devices, const std::string& options, const compiler::Source& source, Step step) {
   const bool builds = step == Step::Build;
-  const compiler::Options parsed = parse(devices, options, step, builds ? CL_INVALID_BUILD_OPTIONS : CL_INVALID_COMPILER_OPTIONS);
+  const compiler::Options parsed =
+      parse(devices, options, step, builds ? CL_INVALID_BUILD_OPTIONS : CL_INVALID_COMPILER_OPTIONS);
   std::unique_lock lock(mutex_);
   const compiler::SpecializationConstants constants = constants_;
   lock.unlock();
   std::vector<std::pair<compiler::Dialect, BuildResult>> results;
-  produce(devices, options, builds ? BinaryKind::Executable : BinaryKind::Object, builds ? CL_BUILD_PROGRAM_FAILURE : CL_COMPILE_PROGRAM_FAILURE,
+  produce(devices, options, builds ? BinaryKind::Executable : BinaryKind::Object,
+          builds ? CL_BUILD_PROGRAM_FAILURE : CL_COMPILE_PROGRAM_FAILURE,
           [&](Device& device, const Build& before) -> BuildResult {
             if (origin_ == Origin::Binary) return {before.module, {}};
             if (origin_ == Origin::Intermediate) return translateSpirv(text_, constants, parsed);
@@ -139,7 +150,9 @@ void Program::translate(Devices devices, const std::string& options, const compi
           });
 }
 
-void Program::build(Devices devices, const std::string& options) { translate(devices, options, {text_, {}}, Step::Build); }
+void Program::build(Devices devices, const std::string& options) {
+  translate(devices, options, {text_, {}}, Step::Build);
+}
 
 void Program::compile(Devices devices, const std::string& options, std::vector<compiler::Header> headers) {
   translate(devices, options, {text_, std::move(headers)}, Step::Compile);
@@ -151,7 +164,8 @@ void Program::link(Devices devices, const std::string& options, std::span<Progra
           [&](Device& device, const Build& /*before*/) {
             std::vector<std::shared_ptr<const compiler::Module>> modules;
             for (Program* input : inputs) modules.push_back(input->buildFor(device).module);
-            require(std::ranges::count(modules, nullptr) == 0, CL_INVALID_OPERATION, "an input was rebuilt during the link");
+            require(std::ranges::count(modules, nullptr) == 0, CL_INVALID_OPERATION,
+                    "an input was rebuilt during the link");
             return compiler::link(modules);
           });
 }

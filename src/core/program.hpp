@@ -56,7 +56,8 @@ class Program final : public Object<Program, _cl_program, Tag::Program> {
 
   Slot& slotOf(const Device& device);
   compiler::Options parse(Devices devices, const std::string& options, compiler::Step step, cl_int invalid);
-  void produce(Devices listed, const std::string& options, compiler::BinaryKind kind, cl_int failure, Producer producer);
+  void produce(Devices listed, const std::string& options, compiler::BinaryKind kind, cl_int failure,
+               Producer producer);
   void translate(Devices devices, const std::string& options, const compiler::Source& source, compiler::Step step);
 
   const Ref<Context> context_;

@@ -7,7 +7,8 @@ constexpr size_t kOutOfOrderLanes = 4;
 
 }  // namespace
 
-Queue::Queue(Context& context, Device& device, cl_command_queue_properties properties, std::vector<cl_queue_properties> propertyList)
+Queue::Queue(Context& context, Device& device, cl_command_queue_properties properties,
+             std::vector<cl_queue_properties> propertyList)
     : context_(context.ref()),
       device_(device.ref()),
       properties_(properties),

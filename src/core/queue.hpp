@@ -26,9 +26,11 @@ struct Lane {
 
 class Queue final : public Object<Queue, _cl_command_queue, Tag::Queue> {
  public:
-  static constexpr cl_command_queue_properties kSupportedProperties = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+  static constexpr cl_command_queue_properties kSupportedProperties =
+      CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 
-  Queue(Context& context, Device& device, cl_command_queue_properties properties, std::vector<cl_queue_properties> propertyList);
+  Queue(Context& context, Device& device, cl_command_queue_properties properties,
+        std::vector<cl_queue_properties> propertyList);
 
   [[nodiscard]] Context& context() const { return *context_; }
   [[nodiscard]] Device& device() const { return *device_; }

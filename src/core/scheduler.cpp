@@ -91,7 +91,8 @@ void Scheduler::enqueue(const Ref<Event>& command, const Request& request) {
   wait(*command);
   lock.lock();
   if (const std::optional<Error> failure = std::exchange(queue.unreportedFailure_, std::nullopt)) throw Error(*failure);
-  require(command->status() == CL_COMPLETE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "a command that this one waits for has failed");
+  require(command->status() == CL_COMPLETE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+          "a command that this one waits for has failed");
 }
 
 void Scheduler::addDependency(Event& command, Event& dependency) {
@@ -111,14 +112,16 @@ bool Scheduler::followOnDevice(Event& command, Event& dependency) {
   if (command.queue_ == dependency.queue_ && command.queue_->isInOrder()) {
     return lane->hostFinishers == 0 || !command.operation_->readsHostMemory;
   }
-  if (lane->hostFinishers != 0 || &command.queue_->device().hardware() != &dependency.queue_->device().hardware()) return false;
+  if (lane->hostFinishers != 0 || &command.queue_->device().hardware() != &dependency.queue_->device().hardware())
+    return false;
   command.leaders_.push_back(dependency.ref());
   return true;
 }
 
 void Scheduler::start(const Ref<Event>& command, Agenda& agenda) {
-  const bool isLong = !command->inheritsFailure_ && (command->placement_ == Placement::Worker ||
-                                                     (command->context_.hasSeparateMemories() && needsMigration(command->operation_->uses)));
+  const bool isLong = !command->inheritsFailure_ &&
+                      (command->placement_ == Placement::Worker ||
+                       (command->context_.hasSeparateMemories() && needsMigration(command->operation_->uses)));
   if (!isLong) {
     execute(*command, agenda);
   } else if (agenda.isWorker && !agenda.nextOwn && agenda.callbacks.empty()) {
@@ -194,7 +197,8 @@ void Scheduler::submit(Event& command, Agenda& agenda) {
   Queue& queue = *command.queue_;
   const std::vector<Ref<Event>> leaders = std::exchange(command.leaders_, {});
   const bool continuesChain = !leaders.empty() && leaders.front()->queue_ == command.queue_;
-  Lane& lane = continuesChain ? *leaders.front()->lane_ : queue.lanes_[queue.isInOrder() ? 0 : queue.nextLane_++ % queue.lanes_.size()];
+  Lane& lane = continuesChain ? *leaders.front()->lane_
+                              : queue.lanes_[queue.isInOrder() ? 0 : queue.nextLane_++ % queue.lanes_.size()];
   backend::Stream& stream = *lane.stream;
 
   const std::scoped_lock submitting(lane.submitting);
@@ -289,7 +293,8 @@ void Scheduler::setStatus(Event& event, cl_int status, Agenda& agenda) {
   event.status_.store(status, std::memory_order_release);
   std::erase_if(event.callbacks_, [&](Event::Callback& callback) {
     if (status > callback.status) return false;
-    agenda.callbacks.emplace_back([held = event.ref(), call = std::move(callback.call), reported = status < 0 ? status : callback.status] { call(reported); });
+    agenda.callbacks.emplace_back([held = event.ref(), call = std::move(callback.call),
+                                   reported = status < 0 ? status : callback.status] { call(reported); });
     return true;
   });
 }
@@ -354,7 +359,9 @@ void Scheduler::wait(Event& event) {
       retire(*lane, event.ticket_, true);
     } else if (!helpWith(event)) {
       const auto hasMoved = [&] { return event.hasEnded() || event.lane_ != nullptr; };
-      const auto helped = [&] { return event.queue_ && event.queue_->isInOrder() && WorkerPool::compute().help(event.queue_->runner_); };
+      const auto helped = [&] {
+        return event.queue_ && event.queue_->isInOrder() && WorkerPool::compute().help(event.queue_->runner_);
+      };
       if (spinUntil(kSpinBeforeSleep, [&] { return hasMoved() || changes_ != seen || helped(); })) continue;
       Lock lock(mutex_);
       event.hasSleepers_ = true;
@@ -381,7 +388,8 @@ void Scheduler::drainQueue(Queue& queue) {
   Lock lock(mutex_);
   const uint64_t limit = nextSequence_;
   while (!queue.pending_.empty() && queue.pending_.front()->sequence_ < limit) {
-    const Ref<Event> awaited = queue.pending_.back()->sequence_ < limit ? queue.pending_.back() : queue.pending_.front();
+    const Ref<Event> awaited =
+        queue.pending_.back()->sequence_ < limit ? queue.pending_.back() : queue.pending_.front();
     lock.unlock();
     wait(*awaited);
     lock.lock();

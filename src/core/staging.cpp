@@ -17,9 +17,14 @@ constexpr uint64_t kMinEngineChunkBytes = 2 * kMiB;
 class Stager {
  public:
   Stager(Context& context, Device& device, uint64_t chunkBytes)
-      : context_(context), device_(device), chunkBytes_(chunkBytes),
+      : context_(context),
+        device_(device),
+        chunkBytes_(chunkBytes),
         // Kernels start much sooner than the copy engines, but would queue behind the application's own.
-        makeTransfer_(chunkBytes < kMinEngineChunkBytes && !context.scheduler().hasOverlappingWork() ? makeDirectCopy : makePinnedTransfer), stream_(device.hardware().backend.createStream()) {}
+        makeTransfer_(chunkBytes < kMinEngineChunkBytes && !context.scheduler().hasOverlappingWork()
+                          ? makeDirectCopy
+                          : makePinnedTransfer),
+        stream_(device.hardware().backend.createStream()) {}
 
   void move(const HostTransfer& piece) {
     Chunk& chunk = chunks_[turn_++ % chunks_.size()];
@@ -27,7 +32,8 @@ class Stager {
     if (!chunk.block) chunk.block = device_.hardware().pinnedMemory.take(chunkBytes_);
     require(chunk.block != nullptr, CL_OUT_OF_HOST_MEMORY, "there is no pinned memory to stage a transfer in");
     const transfer::Extent& extent = piece.copy.extent;
-    const transfer::Copy hostCopy = piece.hostCopy(transfer::Surface::packed(reinterpret_cast<uint64_t>(chunk.block->host), extent));
+    const transfer::Copy hostCopy =
+        piece.hostCopy(transfer::Surface::packed(reinterpret_cast<uint64_t>(chunk.block->host), extent));
     if (piece.isUpload) {
       copyOnHost(hostCopy);
     } else {
@@ -66,7 +72,8 @@ class Stager {
 
 void stage(Context& context, Device& device, const HostTransfer& transfer) {
   const unsigned threads = std::min(kMaxThreads, usableProcessors());
-  const uint64_t chunkBytes = std::clamp(std::bit_floor(transfer.copy.extent.bytes() / (threads * kChunksPerThread)), kMinChunkBytes, kMaxChunkBytes);
+  const uint64_t chunkBytes = std::clamp(std::bit_floor(transfer.copy.extent.bytes() / (threads * kChunksPerThread)),
+                                         kMinChunkBytes, kMaxChunkBytes);
   const transfer::Pieces pieces(transfer.copy, chunkBytes);
   const std::thread::id owner = std::this_thread::get_id();
   std::atomic<uint64_t> next = 0;

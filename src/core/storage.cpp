@@ -12,7 +12,10 @@ constexpr uint64_t kRelayBytes = 64 * kMiB;
 }  // namespace
 
 Storage::Storage(Context& context, size_t bytes, void* hostPointer)
-    : context_(context), bytes_(bytes), hostCopy_(static_cast<std::byte*>(hostPointer)), replicas_(context.memoryOwners().size()) {
+    : context_(context),
+      bytes_(bytes),
+      hostCopy_(static_cast<std::byte*>(hostPointer)),
+      replicas_(context.memoryOwners().size()) {
   if (hostPointer != nullptr) {
     const bool isShared = context.sharedMemory().find(hostPointer) != nullptr;
     for (size_t index = 0; index < replicas_.size(); ++index) {
@@ -35,13 +38,15 @@ backend::Address Storage::addressOn(Device& device) {
   Replica& replica = replicas_[context_.memoryIndexOf(device)];
   if (const backend::Address address = replica.address) return address;
   BlockPool::Lease block = context_.allocate(device.hardware().deviceMemory, bytes_, CL_MEM_OBJECT_ALLOCATION_FAILURE);
-  if (backend::Address none = 0; replica.address.compare_exchange_strong(none, block->address)) replica.block = std::move(block);
+  if (backend::Address none = 0; replica.address.compare_exchange_strong(none, block->address))
+    replica.block = std::move(block);
   return replica.address;
 }
 
 void Storage::pinHostCopy() {
   Hardware& hardware = home().hardware();
-  pinnedCopy_ = hardware.directlyAccessible.add(context_.allocate(hardware.pinnedMemory, bytes_, CL_MEM_OBJECT_ALLOCATION_FAILURE));
+  pinnedCopy_ = hardware.directlyAccessible.add(
+      context_.allocate(hardware.pinnedMemory, bytes_, CL_MEM_OBJECT_ALLOCATION_FAILURE));
   hostCopy_ = pinnedCopy_->host;
 }
 
@@ -69,7 +74,8 @@ void Storage::acquire(Device& device, uint64_t begin, uint64_t end, bool writes)
   // Merge runs that have become alike, so that the map does not only grow.
   auto run = holders_.find(begin);
   if (run == holders_.begin()) ++run;
-  while (run->first <= end && run->first < bytes_) run = run->second == std::prev(run)->second ? holders_.erase(run) : std::next(run);
+  while (run->first <= end && run->first < bytes_)
+    run = run->second == std::prev(run)->second ? holders_.erase(run) : std::next(run);
 }
 
 std::map<uint64_t, Storage::Holders>::iterator Storage::splitAt(uint64_t offset) {

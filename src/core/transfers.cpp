@@ -13,10 +13,12 @@ constexpr uint64_t kSmallBytes = 64 * kKiB;
 constexpr uint64_t kMaxBounceBytes = 512 * kKiB;
 constexpr uint64_t kMaxQueuedBounceBytes = 64 * kMiB;
 
-std::unique_ptr<Operation> makeLaunch(Context& context, Device& device, const transfer::Plan& plan, const transfer::Extent& extent) {
+std::unique_ptr<Operation> makeLaunch(Context& context, Device& device, const transfer::Plan& plan,
+                                      const transfer::Extent& extent) {
   // Each row costs about as much as a line.
   const bool isBrief = (extent.rowBytes + transfer::kLineBytes) * extent.rows * extent.slices <= 2 * kSmallBytes;
-  return makeOperation(Operation::placeOn(device, isBrief), [launches = context.internalKernels(device).prepare(device, plan)](backend::Stream& stream) mutable {
+  return makeOperation(Operation::placeOn(device, isBrief), [launches = context.internalKernels(device).prepare(
+                                                                 device, plan)](backend::Stream& stream) mutable {
     for (KernelLaunch& launch : launches) launch.issue(stream);
   });
 }
@@ -28,8 +30,10 @@ class Bounce final : public Operation {
       : Operation(Placement::Stream),
         hardware_(device.hardware()),
         block_(std::move(block)),
-        hostCopy_(transfer.hostCopy(transfer::Surface::packed(reinterpret_cast<uint64_t>(block_->host), transfer.copy.extent))),
-        devicePart_(makePinnedTransfer(context, device, transfer.via(transfer::Surface::packed(block_->address, transfer.copy.extent)))) {
+        hostCopy_(transfer.hostCopy(
+            transfer::Surface::packed(reinterpret_cast<uint64_t>(block_->host), transfer.copy.extent))),
+        devicePart_(makePinnedTransfer(
+            context, device, transfer.via(transfer::Surface::packed(block_->address, transfer.copy.extent)))) {
     readsHostMemory = transfer.isUpload;
     finishesOnHost = !transfer.isUpload;
     hardware_.bounceBytes += block_->bytes;
@@ -62,10 +66,12 @@ HostTransfer HostTransfer::via(const transfer::Surface& surface) const {
 }
 
 transfer::Copy HostTransfer::hostCopy(const transfer::Surface& surface) const {
-  return isUpload ? transfer::Copy{surface, copy.source, copy.extent} : transfer::Copy{copy.destination, surface, copy.extent};
+  return isUpload ? transfer::Copy{surface, copy.source, copy.extent}
+                  : transfer::Copy{copy.destination, surface, copy.extent};
 }
 
-std::unique_ptr<Operation> makeCopy(Context& context, Device& device, const transfer::Copy& copy, Side destination, Side source) {
+std::unique_ptr<Operation> makeCopy(Context& context, Device& device, const transfer::Copy& copy, Side destination,
+                                    Side source) {
   const transfer::Extent& extent = copy.extent;
   if (device.capabilities().sharesHostMemory && extent.bytes() <= kSmallBytes && extent.rows * extent.slices <= 256) {
     return makeOperation(Placement::Caller, [copy](backend::Stream&) { copyOnHost(copy); });
@@ -107,9 +113,11 @@ std::unique_ptr<Operation> makeHostTransfer(Context& context, Device& device, co
   }
   const uint64_t bytes = transfer.copy.extent.bytes();
   if (bytes <= kMaxBounceBytes && hardware.bounceBytes < kMaxQueuedBounceBytes) {
-    if (BlockPool::Lease block = hardware.pinnedMemory.take(bytes)) return std::make_unique<Bounce>(context, device, transfer, std::move(block));
+    if (BlockPool::Lease block = hardware.pinnedMemory.take(bytes))
+      return std::make_unique<Bounce>(context, device, transfer, std::move(block));
   }
-  return makeOperation(Placement::Worker, [&context, &device, transfer](backend::Stream&) { stage(context, device, transfer); });
+  return makeOperation(Placement::Worker,
+                       [&context, &device, transfer](backend::Stream&) { stage(context, device, transfer); });
 }
 
 void runNow(Device& device, Operation& operation) {

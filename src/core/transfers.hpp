@@ -18,11 +18,12 @@ struct HostTransfer {
   [[nodiscard]] transfer::Copy hostCopy(const transfer::Surface& surface) const;
 };
 
-std::unique_ptr<Operation> makeCopy(Context& context, Device& device, const transfer::Copy& copy, transfer::Side destination,
-                                    transfer::Side source);
+std::unique_ptr<Operation> makeCopy(Context& context, Device& device, const transfer::Copy& copy,
+                                    transfer::Side destination, transfer::Side source);
 
 std::unique_ptr<Operation> makeFill(Context& context, Device& device, const transfer::Surface& destination,
-                                    const transfer::Extent& extent, transfer::Side side, std::span<const std::byte> pattern);
+                                    const transfer::Extent& extent, transfer::Side side,
+                                    std::span<const std::byte> pattern);
 
 std::unique_ptr<Operation> makeHostTransfer(Context& context, Device& device, const HostTransfer& transfer);
 

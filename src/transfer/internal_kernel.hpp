@@ -6,15 +6,15 @@
 namespace cruller::transfer {
 
 // Each path with its name, whether it fills, and the dimensions that it walks.
-#define CRULLER_TRANSFER_PATHS(PATH)                     \
-  PATH(CopyBuffer, "copy_buffer", false, 1)              \
-  PATH(CopyBufferRect, "copy_buffer_rect", false, 3)     \
-  PATH(FillBuffer, "fill_buffer", true, 1)               \
-  PATH(BufferToImage2D, "buffer_to_image_2d", false, 2)  \
-  PATH(BufferToImage3D, "buffer_to_image_3d", false, 3)  \
-  PATH(ImageToBuffer2D, "image_to_buffer_2d", false, 2)  \
-  PATH(ImageToBuffer3D, "image_to_buffer_3d", false, 3)  \
-  PATH(CopyImage, "copy_image", false, 3)                \
+#define CRULLER_TRANSFER_PATHS(PATH)                    \
+  PATH(CopyBuffer, "copy_buffer", false, 1)             \
+  PATH(CopyBufferRect, "copy_buffer_rect", false, 3)    \
+  PATH(FillBuffer, "fill_buffer", true, 1)              \
+  PATH(BufferToImage2D, "buffer_to_image_2d", false, 2) \
+  PATH(BufferToImage3D, "buffer_to_image_3d", false, 3) \
+  PATH(ImageToBuffer2D, "image_to_buffer_2d", false, 2) \
+  PATH(ImageToBuffer3D, "image_to_buffer_3d", false, 3) \
+  PATH(CopyImage, "copy_image", false, 3)               \
   PATH(FillImage, "fill_image", true, 3)
 
 /// The kernels that run copies and fills, such as BufferToImage2DAlign16: each path at each alignment.
@@ -22,7 +22,7 @@ enum class InternalKernel : uint8_t {
 #define CRULLER_VARIANTS(path, ...) path##Unaligned, path##Align4, path##Align16,
   CRULLER_TRANSFER_PATHS(CRULLER_VARIANTS)
 #undef CRULLER_VARIANTS
-  Count
+      Count
 };
 inline constexpr size_t kInternalKernelCount = static_cast<size_t>(InternalKernel::Count);
 

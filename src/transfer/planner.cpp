@@ -58,11 +58,13 @@ Plan::Launch planLaunch(const Copy& piece, unsigned alignment, unsigned cached, 
 }
 
 Plan plan(InternalKernel path, const Copy& copy, uint64_t touchedBytes, const backend::Capabilities& device) {
-  const uint64_t multiple = addressBits(copy.destination, copy.extent) | addressBits(copy.source, copy.extent) | copy.extent.rowBytes;
+  const uint64_t multiple =
+      addressBits(copy.destination, copy.extent) | addressBits(copy.source, copy.extent) | copy.extent.rowBytes;
   Plan plan{withAlignment(path, multiple), std::nullopt, {}};
   const Pieces pieces(copy, kMaxWalkBytes);
   for (uint64_t index = 0; index < pieces.count(); ++index) {
-    plan.launches.push_back(planLaunch(pieces[index], alignmentOf(plan.kernel), cachedItems(touchedBytes, device), device));
+    plan.launches.push_back(
+        planLaunch(pieces[index], alignmentOf(plan.kernel), cachedItems(touchedBytes, device), device));
   }
   return plan;
 }

@@ -30,9 +30,12 @@ Copy collapse(Copy copy) {
 
 bool overlaps(const Copy& copy) {
   const Extent& extent = copy.extent;
-  if (copy.destination.end(extent) <= copy.source.start || copy.source.end(extent) <= copy.destination.start) return false;
+  if (copy.destination.end(extent) <= copy.source.start || copy.source.end(extent) <= copy.destination.start)
+    return false;
   // Rows of each box come in rising order, so one merging pass finds any that meet.
-  const auto rowStart = [&](const Surface& surface, uint64_t row) { return surface.at({0, row % extent.rows, row / extent.rows}).start; };
+  const auto rowStart = [&](const Surface& surface, uint64_t row) {
+    return surface.at({0, row % extent.rows, row / extent.rows}).start;
+  };
   const uint64_t rows = extent.rows * extent.slices;
   for (uint64_t to = 0, from = 0; to < rows && from < rows;) {
     const uint64_t written = rowStart(copy.destination, to);
@@ -48,7 +51,8 @@ void copyOnHost(const Copy& copy) {
   for (uint64_t slice = 0; slice < extent.slices; ++slice) {
     for (uint64_t row = 0; row < extent.rows; ++row) {
       std::memmove(std::bit_cast<void*>(to.start + (slice * to.slicePitch) + (row * to.rowPitch)),
-                   std::bit_cast<const void*>(from.start + (slice * from.slicePitch) + (row * from.rowPitch)), extent.rowBytes);
+                   std::bit_cast<const void*>(from.start + (slice * from.slicePitch) + (row * from.rowPitch)),
+                   extent.rowBytes);
     }
   }
 }
@@ -66,8 +70,10 @@ Copy Pieces::operator[](uint64_t index) const {
   const Size3 origin{index % counts_[0] * piece_[0], index / counts_[0] % counts_[1] * piece_[1],
                      index / counts_[0] / counts_[1] * piece_[2]};
   const Extent& all = whole_.extent;
-  return {whole_.destination.at(origin), whole_.source.at(origin),
-          {std::min(piece_[0], all.rowBytes - origin[0]), std::min(piece_[1], all.rows - origin[1]), std::min(piece_[2], all.slices - origin[2])}};
+  return {whole_.destination.at(origin),
+          whole_.source.at(origin),
+          {std::min(piece_[0], all.rowBytes - origin[0]), std::min(piece_[1], all.rows - origin[1]),
+           std::min(piece_[2], all.slices - origin[2])}};
 }
 
 }  // namespace cruller::transfer

@@ -19,15 +19,21 @@ struct Surface {
   uint64_t rowPitch = 0;
   uint64_t slicePitch = 0;
 
-  static Surface packed(uint64_t start, const Extent& extent) { return {start, extent.rowBytes, extent.rowBytes * extent.rows}; }
+  static Surface packed(uint64_t start, const Extent& extent) {
+    return {start, extent.rowBytes, extent.rowBytes * extent.rows};
+  }
 
   /// The start saturates, so a range check refuses an origin that overflows.
   [[nodiscard]] Surface at(const Size3& origin) const {
-    return {(Saturating(start) + origin[0] + Saturating(origin[1]) * rowPitch + Saturating(origin[2]) * slicePitch).value(), rowPitch, slicePitch};
+    return {
+        (Saturating(start) + origin[0] + Saturating(origin[1]) * rowPitch + Saturating(origin[2]) * slicePitch).value(),
+        rowPitch, slicePitch};
   }
   [[nodiscard]] Surface plus(uint64_t bytes) const { return at({bytes, 0, 0}); }
   /// One past the last byte of a box that is not empty.
-  [[nodiscard]] uint64_t end(const Extent& extent) const { return at({extent.rowBytes, extent.rows - 1, extent.slices - 1}).start; }
+  [[nodiscard]] uint64_t end(const Extent& extent) const {
+    return at({extent.rowBytes, extent.rows - 1, extent.slices - 1}).start;
+  }
 };
 
 struct Copy {

@@ -23,7 +23,8 @@ class Coherence : public testing::TestWithParam<cl_mem_flags> {
     return whole.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region);
   }
 
-  void add(const cl::CommandQueue& queue, const cl::Buffer& buffer, size_t count, int amount, const std::vector<cl::Event>& after, cl::Event* done) {
+  void add(const cl::CommandQueue& queue, const cl::Buffer& buffer, size_t count, int amount,
+           const std::vector<cl::Event>& after, cl::Event* done) {
     cl::Kernel kernel(program, "add");
     kernel.setArg(0, buffer);
     kernel.setArg(1, amount);
@@ -65,7 +66,8 @@ TEST_P(Coherence, OverlappingSubBuffersMatchAModel) {
         break;
       case 1: queue.enqueueMigrateMemObjects({part}, 0, &previous, &done); break;
       case 2: {
-        auto* mapped = static_cast<int*>(queue.enqueueMapBuffer(part, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, expected.size_bytes(), &previous));
+        auto* mapped = static_cast<int*>(
+            queue.enqueueMapBuffer(part, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, expected.size_bytes(), &previous));
         ASSERT_TRUE(std::ranges::equal(expected, std::span(mapped, count))) << "at step " << step;
         mapped[0] = expected[0] = -step;
         queues[random() % queues.size()].enqueueUnmapMemObject(part, mapped, nullptr, &done);

@@ -7,7 +7,8 @@ namespace {
 
 DEVICE_SUITE(CommandBuffers);
 
-constexpr const char* kStep = "kernel void k(global int* values, int add) { const int i = get_global_id(0); values[i] = 2 * values[i] + add; }";
+constexpr const char* kStep =
+    "kernel void k(global int* values, int add) { const int i = get_global_id(0); values[i] = 2 * values[i] + add; }";
 
 TEST_P(CommandBuffers, ReplayInOrderWithTheArgumentsAsRecorded) {
   const cl::Buffer values = zeros<int>(3);

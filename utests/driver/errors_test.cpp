@@ -15,7 +15,8 @@ TEST_P(Errors, AHandleOfTheWrongTypeGetsThatTypesCode) {
   auto* const event = static_cast<cl_event>(wrong);
   EXPECT_EQ(clEnqueueMarkerWithWaitList(queue(), 1, &event, nullptr), CL_INVALID_EVENT_WAIT_LIST);
   EXPECT_EQ(clEnqueueMarkerWithWaitList(queue(), 1, nullptr, nullptr), CL_INVALID_EVENT_WAIT_LIST);
-  EXPECT_EQ(codeOf([&] { cl::CommandQueue(cl::Context(device), device).enqueueFillBuffer(buffer, 0, 0, 4); }), CL_INVALID_CONTEXT);
+  EXPECT_EQ(codeOf([&] { cl::CommandQueue(cl::Context(device), device).enqueueFillBuffer(buffer, 0, 0, 4); }),
+            CL_INVALID_CONTEXT);
 }
 
 TEST_P(Errors, RangesThatWrapAreRefusedAndChangeNothing) {
@@ -29,9 +30,17 @@ TEST_P(Errors, RangesThatWrapAreRefusedAndChangeNothing) {
       [&] { queue.enqueueCopyBuffer(buffer, buffer, 0, SIZE_MAX - 3, 8); },
       [&] { queue.enqueueFillBuffer(buffer, 0, SIZE_MAX - 3, 8); },
       [&] { queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_WRITE, kHalf, kHalf + 4); },
-      [&] { queue.enqueueWriteBufferRect(buffer, CL_TRUE, Size3{0, 2, 0}, Size3{}, Size3{4, 1, 1}, kHalf, 0, 0, 0, host.data()); },
-      [&] { queue.enqueueWriteBufferRect(buffer, CL_TRUE, Size3{}, Size3{}, Size3{4, kHalf, 2}, 0, 0, 0, 0, host.data()); },
-      [&] { queue.enqueueReadBufferRect(buffer, CL_TRUE, Size3{}, Size3{0, 2, 0}, Size3{4, 1, 1}, 0, 0, kHalf, 0, host.data()); },
+      [&] {
+        queue.enqueueWriteBufferRect(buffer, CL_TRUE, Size3{0, 2, 0}, Size3{}, Size3{4, 1, 1}, kHalf, 0, 0, 0,
+                                     host.data());
+      },
+      [&] {
+        queue.enqueueWriteBufferRect(buffer, CL_TRUE, Size3{}, Size3{}, Size3{4, kHalf, 2}, 0, 0, 0, 0, host.data());
+      },
+      [&] {
+        queue.enqueueReadBufferRect(buffer, CL_TRUE, Size3{}, Size3{0, 2, 0}, Size3{4, 1, 1}, 0, 0, kHalf, 0,
+                                    host.data());
+      },
       [&] { queue.enqueueCopyImageToBuffer(image, buffer, {SIZE_MAX, 0, 0}, {2, 1, 1}, 0); },
       [&] { queue.enqueueCopyImageToBuffer(image, buffer, {0, 0, 0}, {4, 4, 1}, SIZE_MAX - 10); },
       [&] { queue.enqueueReadImage(image, CL_TRUE, {0, 0, 0}, {4, 4, 1}, kHalf, 0, host.data()); },
@@ -52,7 +61,8 @@ TEST_P(Errors, OverlappingCopiesAreRefusedButInterleavedOnesAreNot) {
   EXPECT_EQ(codeOf([&] { queue.enqueueCopyBuffer(part(0), part(128), 128, 0, 1); }), CL_MEM_COPY_OVERLAP);
   EXPECT_EQ(codeOf([&] { queue.enqueueCopyBuffer(part(0), part(128), 0, 0, 128); }), CL_SUCCESS);
   const auto shiftRows = [&](size_t by) {
-    return codeOf([&] { queue.enqueueCopyBufferRect(whole, whole, Size3{}, Size3{by, 0, 0}, Size3{8, 4, 1}, 16, 0, 16, 0); });
+    return codeOf(
+        [&] { queue.enqueueCopyBufferRect(whole, whole, Size3{}, Size3{by, 0, 0}, Size3{8, 4, 1}, 16, 0, 16, 0); });
   };
   EXPECT_EQ(shiftRows(8), CL_SUCCESS);
   EXPECT_EQ(shiftRows(9), CL_MEM_COPY_OVERLAP);
@@ -60,8 +70,10 @@ TEST_P(Errors, OverlappingCopiesAreRefusedButInterleavedOnesAreNot) {
 
 TEST_P(Errors, AbsurdSizesAreRefused) {
   EXPECT_EQ(codeOf([&] { cl::Buffer(context, CL_MEM_READ_WRITE, SIZE_MAX); }), CL_INVALID_BUFFER_SIZE);
-  EXPECT_EQ(codeOf([&] { cl::Image2D(context, CL_MEM_READ_WRITE, {CL_R, CL_FLOAT}, SIZE_MAX / 2, 4); }), CL_INVALID_IMAGE_SIZE);
-  EXPECT_EQ(codeOf([&] { cl::Image3D(context, CL_MEM_READ_WRITE, {CL_RGBA, CL_FLOAT}, 16384, 16384, 16384); }), CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  EXPECT_EQ(codeOf([&] { cl::Image2D(context, CL_MEM_READ_WRITE, {CL_R, CL_FLOAT}, SIZE_MAX / 2, 4); }),
+            CL_INVALID_IMAGE_SIZE);
+  EXPECT_EQ(codeOf([&] { cl::Image3D(context, CL_MEM_READ_WRITE, {CL_RGBA, CL_FLOAT}, 16384, 16384, 16384); }),
+            CL_MEM_OBJECT_ALLOCATION_FAILURE);
   const cl::Kernel kernel = kernelOf("kernel void k(local int* a, local int* b) { a[0] = b[0]; }");
   EXPECT_EQ(codeOf([&] { launch(kernel, 1, 1, cl::Local(SIZE_MAX), cl::Local(256)); }), CL_OUT_OF_RESOURCES);
 }
@@ -76,16 +88,21 @@ TEST_P(Errors, BadLaunchesAreRefused) {
   EXPECT_EQ(codeOf([&] { launch(kernel, 1 << 20, 1 << 20, out, 1); }), CL_INVALID_WORK_ITEM_SIZE);
   EXPECT_EQ(codeOf([&] { queue.enqueueNDRangeKernel(kernel, SIZE_MAX, 2); }), CL_INVALID_GLOBAL_OFFSET);
   kernel.setArg(0, zeros<int>(1));
-  EXPECT_EQ(codeOf([&] { queue.enqueueNDRangeKernel(kernel, cl::NullRange, 1); }), CL_INVALID_KERNEL_ARGS) << "its buffer has been released";
+  EXPECT_EQ(codeOf([&] { queue.enqueueNDRangeKernel(kernel, cl::NullRange, 1); }), CL_INVALID_KERNEL_ARGS)
+      << "its buffer has been released";
   EXPECT_THAT(download<int>(out), ElementsAre(0));
 }
 
 TEST_P(Errors, TheContextsCallbackHearsTheReason) {
   std::string heard;
-  const cl::Context listening(device, nullptr, [](const char* text, const void*, size_t, void* into) { *static_cast<std::string*>(into) = text; }, &heard);
+  const cl::Context listening(
+      device, nullptr,
+      [](const char* text, const void*, size_t, void* into) { *static_cast<std::string*>(into) = text; }, &heard);
   const cl::Buffer buffer(listening, CL_MEM_READ_WRITE, 16);
   EXPECT_EQ(codeOf([&] { cl::CommandQueue(listening, device).enqueueFillBuffer(buffer, 0, 8, 12); }), CL_INVALID_VALUE);
-  EXPECT_EQ(heard, "clEnqueueFillBuffer failed with CL_INVALID_VALUE: the region from byte 8 to 20 leaves the buffer's 16 bytes");
+  EXPECT_EQ(
+      heard,
+      "clEnqueueFillBuffer failed with CL_INVALID_VALUE: the region from byte 8 to 20 leaves the buffer's 16 bytes");
 }
 
 }  // namespace

@@ -67,10 +67,14 @@ TEST_P(Events, AChainAcrossQueuesRunsInOrder) {
 TEST_P(Events, ATransferOnOneQueueEndsWhileAKernelRunsOnAnother) {
   // The kernel cannot end until the write has landed.
   const cl::Buffer flag = zeros<int>(1 << 18);
-  const cl::Kernel spin = kernelOf("kernel void k(volatile global int* flag) { for (long i = 0; i < 1L << 36 && !flag[5]; ++i) {} flag[0] = flag[5]; }");
+  const cl::Kernel spin = kernelOf(
+      "kernel void k(volatile global int* flag) { for (long i = 0; i < 1L << 36 && !flag[5]; ++i) {} flag[0] = "
+      "flag[5]; }");
   const cl::CommandQueue other(context, device);
   const std::vector<int> ones((1 << 18) - 1, 1);
-  const auto write = [&](const std::vector<int>& values) { other.enqueueWriteBuffer(flag, CL_TRUE, 4, values.size() * sizeof(int), values.data()); };
+  const auto write = [&](const std::vector<int>& values) {
+    other.enqueueWriteBuffer(flag, CL_TRUE, 4, values.size() * sizeof(int), values.data());
+  };
   write(std::vector<int>(ones.size()));  // Loading code and pinning memory may wait for a GPU to go idle.
   launch(spin, 1, 1, flag);
   write(ones);
@@ -93,7 +97,8 @@ TEST_P(Events, AFailureRunsDownALongChainToCallbacksAndBlockingCalls) {
   EXPECT_EQ(codeOf([&] { last[0].wait(); }), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   EXPECT_TRUE(eventually([&] { return heard < 0; }));
   int value = 7;
-  EXPECT_EQ(codeOf([&] { queue.enqueueReadBuffer(untouched, CL_TRUE, 0, sizeof value, &value, &last); }), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  EXPECT_EQ(codeOf([&] { queue.enqueueReadBuffer(untouched, CL_TRUE, 0, sizeof value, &value, &last); }),
+            CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   EXPECT_EQ(value, 7);
   EXPECT_THAT(download<int>(untouched), ElementsAre(0));
 }
@@ -106,13 +111,16 @@ TEST_P(Events, ACallbackFiresUnaskedAndMayEnqueueAndReleaseItsEvent) {
   } state{queue, zeros<int>(1)};
   cl::Event first;
   queue.enqueueFillBuffer(state.buffer, 1, 0, sizeof(int), nullptr, &first);
-  clSetEventCallback(std::exchange(first(), nullptr), CL_COMPLETE, [](cl_event event, cl_int, void* data) {
-    auto& shared = *static_cast<State*>(data);
-    clReleaseEvent(event);
-    cl::Event second;
-    shared.queue.enqueueFillBuffer(shared.buffer, 2, 0, sizeof(int), nullptr, &second);
-    second.setCallback(CL_COMPLETE, storeStatus, &shared.status);
-  }, &state);
+  clSetEventCallback(
+      std::exchange(first(), nullptr), CL_COMPLETE,
+      [](cl_event event, cl_int, void* data) {
+        auto& shared = *static_cast<State*>(data);
+        clReleaseEvent(event);
+        cl::Event second;
+        shared.queue.enqueueFillBuffer(shared.buffer, 2, 0, sizeof(int), nullptr, &second);
+        second.setCallback(CL_COMPLETE, storeStatus, &shared.status);
+      },
+      &state);
   ASSERT_TRUE(eventually([&] { return state.status == CL_COMPLETE; }));
   EXPECT_THAT(download<int>(state.buffer), ElementsAre(2));
 }
@@ -132,7 +140,8 @@ TEST_P(Events, ObjectsReleasedWithWorkPendingGoOnceItIsDone) {
     const EventList afterGate{gate};
     cl::Buffer buffer(own, CL_MEM_READ_WRITE, 4096);
     buffer.setDestructorCallback([](cl_mem, void* count) { ++*static_cast<std::atomic<int>*>(count); }, &destroyed);
-    clSetContextDestructorCallback(own(), [](cl_context, void* count) { ++*static_cast<std::atomic<int>*>(count); }, &destroyed);
+    clSetContextDestructorCallback(
+        own(), [](cl_context, void* count) { ++*static_cast<std::atomic<int>*>(count); }, &destroyed);
     const cl::CommandQueue brief(own, device);
     brief.enqueueFillBuffer(buffer, 6, 0, 4096, &afterGate);
     brief.enqueueReadBuffer(buffer, CL_FALSE, 0, 4096, result.data());
@@ -146,22 +155,27 @@ TEST_P(Events, ObjectsReleasedWithWorkPendingGoOnceItIsDone) {
 
 TEST_P(Events, ProfilingTimesAreInOrderAndOnTheHostsClock) {
   queue = cl::CommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE);
-  const cl::Kernel kernel = kernelOf("kernel void k(global float* a) { for (int i = 0; i < 999; ++i) a[get_global_id(0)] = sin(a[get_global_id(0)]); }");
+  const cl::Kernel kernel = kernelOf(
+      "kernel void k(global float* a) { for (int i = 0; i < 999; ++i) a[get_global_id(0)] = sin(a[get_global_id(0)]); "
+      "}");
   const cl::Buffer buffer = zeros<float>(4096);
   std::vector<cl_ulong> times{device.getHostTimer()};
   const cl::Event first = launch(kernel, 4096, cl::NullRange, buffer);
   const cl::Event second = launch(kernel, 4096, cl::NullRange, buffer);
   queue.finish();
-  times.insert(times.end(), {first.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>(), first.getProfilingInfo<CL_PROFILING_COMMAND_SUBMIT>(),
-                             first.getProfilingInfo<CL_PROFILING_COMMAND_START>(), first.getProfilingInfo<CL_PROFILING_COMMAND_END>(),
-                             second.getProfilingInfo<CL_PROFILING_COMMAND_START>(), second.getProfilingInfo<CL_PROFILING_COMMAND_END>(),
-                             device.getHostTimer() + 1'000'000});
+  times.insert(
+      times.end(),
+      {first.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>(), first.getProfilingInfo<CL_PROFILING_COMMAND_SUBMIT>(),
+       first.getProfilingInfo<CL_PROFILING_COMMAND_START>(), first.getProfilingInfo<CL_PROFILING_COMMAND_END>(),
+       second.getProfilingInfo<CL_PROFILING_COMMAND_START>(), second.getProfilingInfo<CL_PROFILING_COMMAND_END>(),
+       device.getHostTimer() + 1'000'000});
   EXPECT_TRUE(std::ranges::is_sorted(times)) << testing::PrintToString(times);
   EXPECT_LT(times[3], times[4]);
 }
 
 TEST_P(Events, SixteenThreadsShareAContextAndAQueue) {
-  const cl::Program program = target->build("kernel void k(global int* a, int n) { for (int i = 0; i < n; ++i) atomic_inc(a + get_global_id(0)); }");
+  const cl::Program program = target->build(
+      "kernel void k(global int* a, int n) { for (int i = 0; i < n; ++i) atomic_inc(a + get_global_id(0)); }");
   const cl::Buffer shared = zeros<int>(64);
   std::vector<std::jthread> threads;
   threads.reserve(16);

@@ -50,7 +50,8 @@ class DeviceTest : public testing::TestWithParam<const char*> {
   }
 
   template <typename... Arguments>
-  cl::Event launch(cl::Kernel kernel, const cl::NDRange& global, const cl::NDRange& local, const Arguments&... arguments) const {
+  cl::Event launch(cl::Kernel kernel, const cl::NDRange& global, const cl::NDRange& local,
+                   const Arguments&... arguments) const {
     cl_uint index = 0;
     (kernel.setArg(index++, arguments), ...);
     cl::Event event;
@@ -60,7 +61,8 @@ class DeviceTest : public testing::TestWithParam<const char*> {
 
   /// Runs a kernel whose first argument is `count` results, one for each work-item unless `global` says otherwise.
   template <typename T, typename... Arguments>
-  std::vector<T> results(const cl::Kernel& kernel, size_t count, const cl::NDRange& global, const cl::NDRange& local, const Arguments&... arguments) const {
+  std::vector<T> results(const cl::Kernel& kernel, size_t count, const cl::NDRange& global, const cl::NDRange& local,
+                         const Arguments&... arguments) const {
     const cl::Buffer out = zeros<T>(count);
     launch(kernel, global, local, out, arguments...);
     return download<T>(out);
@@ -73,8 +75,8 @@ class DeviceTest : public testing::TestWithParam<const char*> {
 };
 
 /// Declares a suite of tests that run on every device. Those for a device that is missing say that they were skipped.
-#define DEVICE_SUITE(Name)                                                      \
-  using Name = DeviceTest;                                                      \
+#define DEVICE_SUITE(Name)                                                     \
+  using Name = DeviceTest;                                                     \
   INSTANTIATE_TEST_SUITE_P(, Name, testing::Values("gpu", "cpu", "simulated"), \
                            [](const auto& which) { return which.param; })
 

@@ -24,7 +24,10 @@ constexpr const char* kEndless = "kernel void k(volatile global int* a) { while 
 /// Builds and runs a kernel in a new context. Its source is new to the cache unless `value` has been used before.
 bool computes(const char* deviceName, int value) {
   const bench::Target target(findDevice(deviceName).value_or(cl::Device()));
-  cl::Kernel kernel(target.build(format("kernel void k(global float* a) {{ for (int i = 0; i < 99; ++i) a[get_global_id(0)] = 0 / a[0] > 1 ? 0 : {}; }}", value)), "k");
+  cl::Kernel kernel(target.build(format("kernel void k(global float* a) {{ for (int i = 0; i < 99; ++i) "
+                                        "a[get_global_id(0)] = 0 / a[0] > 1 ? 0 : {}; }}",
+                                        value)),
+                    "k");
   const cl::Buffer buffer(target.context, CL_MEM_READ_WRITE, 4 * kMiB);
   target.queue.enqueueFillBuffer(buffer, 0.0F, 0, 4 * kMiB);
   kernel.setArg(0, buffer);
@@ -70,7 +73,9 @@ TEST_P(HostProcess, SignalHandlersAndTheFloatModeStayAsFoundAndNoTrapFires) {
     std::fesetround(FE_UPWARD);
     feenableexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW);
     EXPECT_TRUE(computes(GetParam(), 1));
-    EXPECT_THAT(results<float>(kernelOf("kernel void k(global float* a, float x) { a[0] = 1 + x; a[1] = 1 / a[1]; }"), 2, 1, 1, 1e-10F), ElementsAre(1, INFINITY));
+    EXPECT_THAT(results<float>(kernelOf("kernel void k(global float* a, float x) { a[0] = 1 + x; a[1] = 1 / a[1]; }"),
+                               2, 1, 1, 1e-10F),
+                ElementsAre(1, INFINITY));
     EXPECT_EQ(fegetexcept(), FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW);
     EXPECT_EQ(std::fegetround(), FE_UPWARD);
     EXPECT_EQ(handlers(), before);
@@ -160,7 +165,8 @@ TEST(Process, AGpuFaultFailsItsEventsWithAReasonAndSparesTheCpu) {
     gpu.context = cl::Context(gpu.device, nullptr, [](const char* text, const void*, size_t, void*) { heard += text; });
     gpu.queue = cl::CommandQueue(gpu.context, gpu.device);
     cl::Event event;
-    gpu.queue.enqueueNDRangeKernel({gpu.build("kernel void k() { *(volatile global int*)64 = 1; }"), "k"}, cl::NullRange, 1, 1, nullptr, &event);
+    gpu.queue.enqueueNDRangeKernel({gpu.build("kernel void k() { *(volatile global int*)64 = 1; }"), "k"},
+                                   cl::NullRange, 1, 1, nullptr, &event);
     EXPECT_EQ(codeOf([&] { event.wait(); }), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     EXPECT_EQ(clFinish(gpu.queue()), CL_OUT_OF_RESOURCES);
     EXPECT_THAT(heard, HasSubstr("illegal memory access"));
@@ -189,8 +195,13 @@ TEST(Process, AnotherLlvmInTheProcessDoesNoHarm) {
 }
 
 TEST(Process, TheLogExplainsFailedCallsOnlyWhenAsked) {
-  const auto failOnce = [] { std::exit(clGetDeviceInfo(findDevice("cpu").value_or(cl::Device())(), 0, 0, nullptr, nullptr) == CL_INVALID_VALUE ? 0 : 1); };
-  EXPECT_EXIT((setenv("CRULLER_LOG", "error", 1), failOnce()), testing::ExitedWithCode(0), "cruller: clGetDeviceInfo failed with CL_INVALID_VALUE: 0x0 is not a query");
+  const auto failOnce = [] {
+    std::exit(clGetDeviceInfo(findDevice("cpu").value_or(cl::Device())(), 0, 0, nullptr, nullptr) == CL_INVALID_VALUE
+                  ? 0
+                  : 1);
+  };
+  EXPECT_EXIT((setenv("CRULLER_LOG", "error", 1), failOnce()), testing::ExitedWithCode(0),
+              "cruller: clGetDeviceInfo failed with CL_INVALID_VALUE: 0x0 is not a query");
   EXPECT_EXIT((unsetenv("CRULLER_LOG"), failOnce()), testing::ExitedWithCode(0), "^$");
 }
 
@@ -217,7 +228,8 @@ TEST(Process, ManyProcessesShareABoundedCacheThroughKillsAndDamage) {
     };
     runChildren(true);
     for (const fs::directory_entry& entry : fs::directory_iterator(cache)) {
-      std::fstream(entry.path(), std::ios::in | std::ios::out).seekp(static_cast<std::streamoff>(entry.file_size() / 2)) << "damage";
+      std::fstream(entry.path(), std::ios::in | std::ios::out).seekp(static_cast<std::streamoff>(entry.file_size() / 2))
+          << "damage";
     }
     runChildren(false);
     uintmax_t bytes = 0;

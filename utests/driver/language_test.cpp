@@ -19,7 +19,8 @@ TEST_P(Language, WorkItemFunctionsAgreeWithTheRange) {
         seen = seen * 100 + convert_uint4((ulong4)(get_global_id(d), get_local_id(d), get_group_id(d), get_local_size(d)));
       }
       out[get_global_linear_id()] = seen;
-    })", kVersion3);
+    })",
+                               kVersion3);
   const Size3 offset{5, 6, 7};
   const Size3 global{37, 9, 4};
   const Size3 local{8, 4, 2};
@@ -32,7 +33,8 @@ TEST_P(Language, WorkItemFunctionsAgreeWithTheRange) {
     for (size_t axis = 0, rest = item; axis < 3; rest /= global[axis++]) {
       const size_t at = rest % global[axis];
       const size_t group = at / local[axis];
-      const std::array seen{at + offset[axis], at % local[axis], group, std::min(local[axis], global[axis] - (group * local[axis]))};
+      const std::array seen{at + offset[axis], at % local[axis], group,
+                            std::min(local[axis], global[axis] - (group * local[axis]))};
       for (size_t part = 0; part < 4; ++part) expected[part] = (expected[part] + seen[part]) * 100;
     }
     ++expected[3];
@@ -42,15 +44,18 @@ TEST_P(Language, WorkItemFunctionsAgreeWithTheRange) {
 
 TEST_P(Language, EveryWorkItemRunsOnceWhateverTheShape) {
   const cl::Kernel kernel = kernelOf("kernel void k(global int* out) { ++out[get_global_linear_id()]; }", kVersion3);
-  for (const Size3& size : {Size3{1, 1, 1}, Size3{10007, 1, 1}, Size3{3, 70001, 1}, Size3{1, 2, 66000}, Size3{67, 13, 5}}) {
+  for (const Size3& size :
+       {Size3{1, 1, 1}, Size3{10007, 1, 1}, Size3{3, 70001, 1}, Size3{1, 2, 66000}, Size3{67, 13, 5}}) {
     const std::vector<int> counts = results<int>(kernel, volume(size), {size[0], size[1], size[2]}, cl::NullRange);
     EXPECT_EQ(std::ranges::count(counts, 1), volume(size)) << testing::PrintToString(size);
   }
-  EXPECT_EQ(std::ranges::count(results<int>(kernel, 70001, {1, 70001}, {1, 1}), 1), 70001) << "more groups than a CUDA grid has rows";
+  EXPECT_EQ(std::ranges::count(results<int>(kernel, 70001, {1, 70001}, {1, 1}), 1), 70001)
+      << "more groups than a CUDA grid has rows";
 }
 
 TEST_P(Language, IdsMayPassTwoToTheThirtyTwo) {
-  cl::Kernel kernel = kernelOf("kernel void k(global ulong* out) { out[get_global_id(0) - get_global_offset(0)] = get_global_id(0); }");
+  cl::Kernel kernel =
+      kernelOf("kernel void k(global ulong* out) { out[get_global_id(0) - get_global_offset(0)] = get_global_id(0); }");
   const cl::Buffer out = zeros<cl_ulong>(100);
   kernel.setArg(0, out);
   std::vector<cl_ulong> expected(100);
@@ -76,13 +81,16 @@ TEST_P(Language, ArgumentsOfEveryKindArrive) {
     })");
   cl_double16 wide{};
   wide.s[15] = 0.5;
-  EXPECT_THAT(results<float>(kernel, 4, 4, 4, cl_char{-1}, cl_float3{{0, 0, 2}}, Record{3, {{0, 4, 0}}, {10, 20, 30, 40}},
-                             upload<int>({1000, 2000, 3000, 4000}), cl::Buffer(), cl::Local(32), wide),
-              ElementsAre(4029.5, 3039.5, 2049.5, 1019.5));
+  EXPECT_THAT(
+      results<float>(kernel, 4, 4, 4, cl_char{-1}, cl_float3{{0, 0, 2}}, Record{3, {{0, 4, 0}}, {10, 20, 30, 40}},
+                     upload<int>({1000, 2000, 3000, 4000}), cl::Buffer(), cl::Local(32), wide),
+      ElementsAre(4029.5, 3039.5, 2049.5, 1019.5));
 }
 
 TEST_P(Language, ArgumentsThatShareMemorySeeEachOthersWrites) {
-  const cl::Kernel kernel = kernelOf("kernel void k(global int* a, global const int* b) { size_t i = get_global_id(0); a[i] = b[i] + 1; a[i] += b[i]; }");
+  const cl::Kernel kernel = kernelOf(
+      "kernel void k(global int* a, global const int* b) { size_t i = get_global_id(0); a[i] = b[i] + 1; a[i] += b[i]; "
+      "}");
   const cl::Buffer both = upload(std::vector<int>(100, 4));
   EXPECT_THAT(results<int>(kernel, 100, 100, cl::NullRange, both), Each(9));
   launch(kernel, 100, cl::NullRange, both, both);
@@ -117,17 +125,23 @@ TEST_P(Language, BarriersWorkInLoopsBranchesAndAfterAnEarlyReturn) {
 }
 
 TEST_P(Language, DividingByZeroDoesNotTrapOrDisturbOthers) {
-  const cl::Kernel kernel = kernelOf("kernel void k(global long* out, global int* d) { int i = get_global_id(0); out[i] = INT_MIN / d[i] + 7L % d[i]; }");
+  const cl::Kernel kernel = kernelOf(
+      "kernel void k(global long* out, global int* d) { int i = get_global_id(0); out[i] = INT_MIN / d[i] + 7L % d[i]; "
+      "}");
   const std::vector<cl_long> found = results<cl_long>(kernel, 4, 4, cl::NullRange, upload<int>({0, -1, 2, -4}));
   EXPECT_EQ(found[2], (INT32_MIN / 2) + 1);
   EXPECT_EQ(found[3], (INT32_MIN / -4) + 3);
-  EXPECT_THAT(results<int>(kernelOf("kernel void k(global int* out, int d) { out[0] = 7 / d; }"), 1, 1, 1, -1), ElementsAre(-7));
+  EXPECT_THAT(results<int>(kernelOf("kernel void k(global int* out, int d) { out[0] = 7 / d; }"), 1, 1, 1, -1),
+              ElementsAre(-7));
 }
 
 TEST_P(Language, ALargePrivateArrayWorksOrIsRefused) {
-  const cl::Kernel kernel = kernelOf("kernel void k(global int* out, int n) { int a[8 << 20]; for (int i = 0; i < n; ++i) a[i * 8191] = i; out[0] = a[(n - 1) * 8191]; }");
+  const cl::Kernel kernel = kernelOf(
+      "kernel void k(global int* out, int n) { int a[8 << 20]; for (int i = 0; i < n; ++i) a[i * 8191] = i; out[0] = "
+      "a[(n - 1) * 8191]; }");
   std::vector<int> found{999};
-  EXPECT_THAT(codeOf([&] { found = results<int>(kernel, 1, 1, 1, 1000); }), testing::AnyOf(CL_SUCCESS, CL_OUT_OF_RESOURCES, CL_MEM_OBJECT_ALLOCATION_FAILURE));
+  EXPECT_THAT(codeOf([&] { found = results<int>(kernel, 1, 1, 1, 1000); }),
+              testing::AnyOf(CL_SUCCESS, CL_OUT_OF_RESOURCES, CL_MEM_OBJECT_ALLOCATION_FAILURE));
   EXPECT_THAT(found, ElementsAre(999));
 }
 
@@ -140,7 +154,8 @@ TEST_P(Language, AtomicsCountEveryWorkItemOnce) {
       if (get_global_id(0) % 3 != 0) slots[atomic_inc(next)] += 1 + (atomic_inc(&count) >= 100);
       atomic_fetch_add(sum, 0.5f);
       atom_max(most, (long)get_global_id(0) << 32);
-    })", kVersion3);
+    })",
+                                     kVersion3);
   const cl::Buffer sum = zeros<float>(1);
   const cl::Buffer most = zeros<cl_long>(1);
   EXPECT_THAT(results<int>(kernel, 2000, 3000, 100, zeros<int>(1), sum, most), Each(1));
@@ -171,8 +186,9 @@ TEST_P(Language, ImagesAreSampledAndWritten) {
       out[4] = read_imagef(in, repeating, (float2)(0, 0)).x;
       write_imagei(volume, (int4)(0, 0, 1, 0), (int4)(-40000, get_image_width(in), 0, 0));
     })");
-  EXPECT_THAT(results<float>(kernel, 5, 1, 1, in, cl::Sampler(context, CL_TRUE, CL_ADDRESS_REPEAT, CL_FILTER_LINEAR), written),
-              testing::Pointwise(testing::FloatNear(1e-3F), std::vector{1.0F, 0.0F, 1.0F, 0.1F, 0.4F}));
+  EXPECT_THAT(
+      results<float>(kernel, 5, 1, 1, in, cl::Sampler(context, CL_TRUE, CL_ADDRESS_REPEAT, CL_FILTER_LINEAR), written),
+      testing::Pointwise(testing::FloatNear(1e-3F), std::vector{1.0F, 0.0F, 1.0F, 0.1F, 0.4F}));
   std::array<cl_short, 2> pixel{};
   queue.enqueueReadImage(written, CL_TRUE, {0, 0, 1}, {1, 1, 1}, 0, 0, pixel.data());
   EXPECT_THAT(pixel, ElementsAre(-32768, 2));
@@ -187,7 +203,8 @@ TEST_P(Language, SubGroupsAndWorkGroupCollectivesSpanRowsAndRemainders) {
                          sub_group_ballot_bit_count(sub_group_ballot(lane % 2)) == size / 2;
       const int before = work_group_scan_exclusive_add(2);
       out[i] = work_group_all(right) ? before : -1;
-    })", kVersion3);
+    })",
+                                     kVersion3);
   for (const auto& [width, height] : {std::pair(64, 2), std::pair(7, 11), std::pair(50, 1)}) {
     std::vector<int> expected(static_cast<size_t>(width) * height);
     std::ranges::generate(expected, [next = -2]() mutable { return next += 2; });
@@ -207,7 +224,8 @@ TEST_P(Language, ProgramScopeVariablesAreSharedByKernels) {
       int own;
       int* pointers[] = {counts, &shared, &own};
       for (int i = 0; i < n; ++i) out[i] = counts[i] + which(pointers[i]);
-    })", kVersion3);
+    })",
+                                            kVersion3);
   launch({program, "bump"}, 1, 1);
   EXPECT_THAT(results<int>({program, "show"}, 3, 1, 1, 3), ElementsAre(101, 202, 313));
 }
@@ -218,7 +236,8 @@ TEST_P(Language, ANullPointerIsNullInEveryAddressSpace) {
       local int* named = get_global_id(0) % 2 ? some : NULL;
       int* general = named;
       out[get_global_id(0)] = (general == NULL) + 2 * ((local int*)general == NULL);
-    })", kVersion3);
+    })",
+                                     kVersion3);
   EXPECT_THAT(results<int>(kernel, 2, 2, 2, cl::Local(4)), ElementsAre(3, 0));
 }
 
@@ -228,7 +247,8 @@ TEST_P(Language, NanAndHugeValuesSaturateAndIndexNoTable) {
       const double x = in[get_global_id(0)];
       out[get_global_id(0)] = isfinite(cosh(x)) || isfinite(sinh(x)) ? -1 : convert_int_sat(x);
     })");
-  EXPECT_THAT(results<int>(kernel, 3, 3, 3, upload<double>({std::nan(""), 1e300, -1e300})), ElementsAre(0, INT32_MAX, INT32_MIN));
+  EXPECT_THAT(results<int>(kernel, 3, 3, 3, upload<double>({std::nan(""), 1e300, -1e300})),
+              ElementsAre(0, INT32_MAX, INT32_MIN));
 }
 
 TEST_P(Language, IntegerExtensionsWorkOnBitsAndPackedBytes) {
@@ -238,7 +258,8 @@ TEST_P(Language, IntegerExtensionsWorkOnBitsAndPackedBytes) {
       out[1] = bitfield_insert(x, 0xffu, 4, 8);
       out[2] = bitfield_extract_unsigned(x, 8, 12);
       out[3] = dot_4x8packed_uu_uint(x, x);
-    })", kVersion3);
+    })",
+                                     kVersion3);
   EXPECT_THAT(results<cl_uint>(kernel, 4, 1, 1, 0x01020304), ElementsAre(0x20c04080, 0x01020ff4, 0x203, 30));
 }
 
@@ -251,7 +272,8 @@ TEST_P(Language, HalfArithmeticAndRoundingModesAreExact) {
       vstore_half(y, 2, out);
       vstore2((half2)(1.5h, -2.0h) * (half)x, 0, out + 3);
     })");
-  EXPECT_THAT(results<cl_ushort>(kernel, 5, 1, 1, 1.0001F, 1 + 0x1p-11 + 0x1p-40), ElementsAre(0x3c00, 0x3c01, 0x3c01, 0x3e00, 0xc000));
+  EXPECT_THAT(results<cl_ushort>(kernel, 5, 1, 1, 1.0001F, 1 + 0x1p-11 + 0x1p-40),
+              ElementsAre(0x3c00, 0x3c01, 0x3c01, 0x3e00, 0xc000));
 }
 
 TEST_P(Language, SharedVirtualMemoryHoldsPointers) {

@@ -19,14 +19,26 @@ class Math : public DeviceTest {
   template <typename T>
   static std::vector<T> samples(uint64_t seed) {
     using Limits = std::numeric_limits<T>;
-    const std::array<T, 12> special{0, -T{0}, 1, -1, 2, -3, 0.5, Limits::infinity(), -Limits::infinity(), Limits::quiet_NaN(), Limits::denorm_min(), Limits::max()};
+    const std::array<T, 12> special{0,
+                                    -T{0},
+                                    1,
+                                    -1,
+                                    2,
+                                    -3,
+                                    0.5,
+                                    Limits::infinity(),
+                                    -Limits::infinity(),
+                                    Limits::quiet_NaN(),
+                                    Limits::denorm_min(),
+                                    Limits::max()};
     std::vector<T> values(kSamples);
     for (size_t index = 0; index < kSamples; ++index) {
       const uint64_t bits = bench::noiseAt(seed, index);
       const double fraction = std::ldexp(static_cast<double>(static_cast<int64_t>(bits)), -63);
       std::memcpy(&values[index], &bits, sizeof(T));
       if (index % 3 != 0) values[index] = static_cast<T>(index % 3 == 1 ? fraction * 160 : 1 + (fraction / 2));
-      if (index < special.size() * special.size()) values[index] = special[seed == 1 ? index % special.size() : index / special.size()];
+      if (index < special.size() * special.size())
+        values[index] = special[seed == 1 ? index % special.size() : index / special.size()];
     }
     return values;
   }
@@ -36,14 +48,19 @@ class Math : public DeviceTest {
     using Limits = std::numeric_limits<T>;
     const std::vector<T> xs = samples<T>(1);
     const std::vector<T> ys = samples<T>(2);
-    const cl::Kernel kernel = kernelOf(format("kernel void k(global T* out, global T* xs, global T* ys) {{ size_t i = get_global_id(0); T x = xs[i], y = ys[i]; out[i] = {}; }}", call),
+    const cl::Kernel kernel = kernelOf(format("kernel void k(global T* out, global T* xs, global T* ys) {{ size_t i = "
+                                              "get_global_id(0); T x = xs[i], y = ys[i]; out[i] = {}; }}",
+                                              call),
                                        sizeof(T) == 4 ? "-DT=float" : "-DT=double");
     const std::vector<T> found = results<T>(kernel, kSamples, kSamples, cl::NullRange, upload(xs), upload(ys));
     for (size_t index = 0; index < kSamples; ++index) {
       const long double exact = reference(xs[index], ys[index]);
       const auto rounded = static_cast<T>(exact);
-      if (std::isnan(exact) ? std::isnan(found[index]) : found[index] == rounded && std::signbit(found[index]) == std::signbit(rounded)) continue;
-      const long double ulp = std::ldexp(1.0L, std::max(std::ilogb(exact), Limits::min_exponent - 1) - Limits::digits + 1);
+      if (std::isnan(exact) ? std::isnan(found[index])
+                            : found[index] == rounded && std::signbit(found[index]) == std::signbit(rounded))
+        continue;
+      const long double ulp =
+          std::ldexp(1.0L, std::max(std::ilogb(exact), Limits::min_exponent - 1) - Limits::digits + 1);
       ASSERT_TRUE(exact != 0 && std::fabs(found[index] - exact) <= ulps * ulp)
           << format("{} of {:a} and {:a} is {:a}, not {:a}", call, xs[index], ys[index], found[index], rounded);
     }

@@ -20,7 +20,9 @@ std::string repeated(std::string_view text, size_t times) {
   return all;
 }
 
-std::string storing(const std::string& expression) { return "kernel void k(global int* out) { int x = out[0] + 1; out[0] = " + expression + "; }"; }
+std::string storing(const std::string& expression) {
+  return "kernel void k(global int* out) { int x = out[0] + 1; out[0] = " + expression + "; }";
+}
 
 class Programs : public DeviceTest {
  protected:
@@ -45,14 +47,16 @@ INSTANTIATE_TEST_SUITE_P(, Programs, testing::Values("gpu", "cpu"), [](const aut
 
 TEST_P(Programs, ACleanBuildHasAnEmptyLogAndAnErrorNamesItsLine) {
   EXPECT_EQ(target->build(storing("1")).getBuildInfo<CL_PROGRAM_BUILD_LOG>(device), "");
-  EXPECT_THAT(buildError("\n\nkernel void k() { missing = 1; }"), HasSubstr("<source>:3:19: error: use of undeclared identifier 'missing'"));
+  EXPECT_THAT(buildError("\n\nkernel void k() { missing = 1; }"),
+              HasSubstr("<source>:3:19: error: use of undeclared identifier 'missing'"));
 }
 
 TEST_P(Programs, WhatOlderCompilersLetPassStillBuilds) {
   EXPECT_EQ(valueOf(kernelOf(R"(
     inline int twice(int x) { return 2 * x; }
     __attribute__((made_up)) kernel void k(global int* out) { global uint* alias = out; global float* wrong = out; *alias = twice(4); })",
-                             "-cl-std=CL1.1 -cl-strict-aliasing -cl-nv-verbose")), 8);
+                             "-cl-std=CL1.1 -cl-strict-aliasing -cl-nv-verbose")),
+            8);
 }
 
 TEST_P(Programs, SourcesSavedOnWindowsBuild) {
@@ -60,10 +64,13 @@ TEST_P(Programs, SourcesSavedOnWindowsBuild) {
 }
 
 TEST_P(Programs, WhatCannotRunFailsTheBuildByName) {
-  EXPECT_THAT(buildError("int getpid(void);" + storing("getpid()")), HasSubstr("function 'getpid' is used but never defined"));
-  EXPECT_THAT(buildError("int down(int n) { return n ? down(n - 1) + 1 : 0; }" + storing("down(x)")), HasSubstr("'down' is recursive"));
+  EXPECT_THAT(buildError("int getpid(void);" + storing("getpid()")),
+              HasSubstr("function 'getpid' is used but never defined"));
+  EXPECT_THAT(buildError("int down(int n) { return n ? down(n - 1) + 1 : 0; }" + storing("down(x)")),
+              HasSubstr("'down' is recursive"));
   EXPECT_THAT(buildError("kernel void k() { __asm__ volatile(\"membar.gl;\"); }"), HasSubstr("uses inline assembly"));
-  EXPECT_THAT(buildError("kernel void k(global int* out) { local int huge[1 << 24]; out[0] = huge[out[1]]; }"), HasSubstr("bytes of local memory"));
+  EXPECT_THAT(buildError("kernel void k(global int* out) { local int huge[1 << 24]; out[0] = huge[out[1]]; }"),
+              HasSubstr("bytes of local memory"));
   EXPECT_THAT(buildError("#include \"/dev/zero\""), HasSubstr("/dev/zero"));
 }
 
@@ -73,19 +80,24 @@ TEST_P(Programs, DeepSourceBuildsOrIsRefusedWithAReason) {
   EXPECT_THAT(buildError(storing(repeated("(", 50000) + "x" + repeated(")", 50000))), HasSubstr("nest"));
   EXPECT_THAT(buildError(storing(repeated("~", 50000) + "x")), HasSubstr("nests more than"));
   EXPECT_THAT(buildError(storing("0" + repeated("+x", 50000))), HasSubstr("nests more than"));
-  EXPECT_THAT(buildError(storing("0;" + repeated("if (x) x = 1; else ", 50000) + "x = 2")), HasSubstr("nests more than"));
+  EXPECT_THAT(buildError(storing("0;" + repeated("if (x) x = 1; else ", 50000) + "x = 2")),
+              HasSubstr("nests more than"));
   std::string doubling = "#define A0 !\n";
   for (int level = 1; level <= 24; ++level) doubling += format("#define A{0} A{1} A{1}\n", level, level - 1);
   EXPECT_THAT(buildError(doubling + storing("A24 x")), HasSubstr("nests more than"));
 }
 
 TEST_P(Programs, LongFlatSourceIsNotMistakenForDeep) {
-  EXPECT_EQ(valueOf(kernelOf("constant int table[] = {" + repeated("-1, ", 100000) + "};" + storing("table[x];" + repeated("x += 1;", 20000) + "*out += x"))), 20000);
+  EXPECT_EQ(valueOf(kernelOf("constant int table[] = {" + repeated("-1, ", 100000) + "};" +
+                             storing("table[x];" + repeated("x += 1;", 20000) + "*out += x"))),
+            20000);
 }
 
 TEST_P(Programs, TheCacheNeverServesAChangedHeaderOrMacro) {
   const std::string options = format(R"(-I "{0}/first" -I"{0}/second" -DB=)", folder.string());
-  const auto value = [&](const char* macro) { return valueOf(kernelOf("#include <a.h>\n" + storing("A + B"), options + macro)); };
+  const auto value = [&](const char* macro) {
+    return valueOf(kernelOf("#include <a.h>\n" + storing("A + B"), options + macro));
+  };
   write("first/other.h", "");
   write("second/a.h", "#define A 10");
   EXPECT_EQ(value("1"), 11);

@@ -32,12 +32,17 @@ class Generator {
         for (int i = 0; i < 8; ++i) a = a * 31 + table[i] + bytes[i + 4];
         vstore4(v + (uint4)(a, b, c, d), id * 2, out);
         out[id * 8 + 4] += (uint)(wide >> 20) + as_uint(f.x) + as_uint(f.y);
-      }})", usesGroups_ ? "const uint l = get_local_id(1) * get_local_size(0) + get_local_id(0), size = get_local_size(0) * get_local_size(1), g = get_group_id(0); local uint shared[256];"
-                        : "const uint l = x, g = n;"));
+      }})",
+                         usesGroups_
+                             ? "const uint l = get_local_id(1) * get_local_size(0) + get_local_id(0), size = "
+                               "get_local_size(0) * get_local_size(1), g = get_group_id(0); local uint shared[256];"
+                             : "const uint l = x, g = n;"));
   }
 
  private:
-  std::string pick(std::initializer_list<const char*> patterns) { return expand(patterns.begin()[below(patterns.size())]); }
+  std::string pick(std::initializer_list<const char*> patterns) {
+    return expand(patterns.begin()[below(patterns.size())]);
+  }
 
   std::string expand(std::string_view pattern) {
     std::string text;
@@ -49,8 +54,14 @@ class Generator {
       switch (pattern[++at]) {
         case 'e': text += expression(); break;
         case 'u': text += pick({"n", "g", "$k", "(n + g)", "in[g & 63]", "(in[n] >> 9)"}); break;
-        case 'c': text += pick({"$e & 1", "$e % 3 == 0", "$e < $e", "x < $k + 9", "l >= $k", "$u & 2", "$v & 4 && $u & 1", "$u & 1 || $e & 8", "f.x > $k"}); break;
-        case 'i': text += pick({"$e & 4095", "id + $k", "id * 2 + $k", "id * 3", "5000 - x", "$u & 255", "x * 64 + y", "(int)id + (int)n", "clamp((int)x - $k, 0, 20)", "id % 17", "id / 32"}); break;
+        case 'c':
+          text += pick({"$e & 1", "$e % 3 == 0", "$e < $e", "x < $k + 9", "l >= $k", "$u & 2", "$v & 4 && $u & 1",
+                        "$u & 1 || $e & 8", "f.x > $k"});
+          break;
+        case 'i':
+          text += pick({"$e & 4095", "id + $k", "id * 2 + $k", "id * 3", "5000 - x", "$u & 255", "x * 64 + y",
+                        "(int)id + (int)n", "clamp((int)x - $k, 0, 20)", "id % 17", "id / 32"});
+          break;
         case 'v': text += "abcd"[below(4)]; break;
         case 'k': text += std::to_string(1 + below(7)); break;
         default: text += statements(pattern[at] == 'l');
@@ -62,11 +73,33 @@ class Generator {
   std::string expression() {
     if (depth_ > 2 || below(3) == 0) return pick({"$v", "$v", "x", "l", "id", "(uint)$u", "v.y", "v.w", "count"});
     ++depth_;
-    const std::string text = pick({"$e + $e", "$e * $e", "$e - $k", "$e ^ $e", "$e >> $e", "$e / ($e | 1)", "$e % ($u | 1)", "(int)$e / (int)($e % 9 + 1)",
-                                   "min($e, $e)", "rotate($e, $e)", "mul_hi($e, $e)", "popcount($e)", "($c) ? $e : $e", "in[$i]", "in[$i]",
-                                   "((global const uchar*)in)[$i]", "((global const short*)in)[$i]", "x >= 3 ? in[x - 3] : 0", "table[$e & 7]",
-                                   "table[$u & 7]", "bytes[$e % 12]", "v[$e & 3]", "wide >> 13", "any(as_int4(v) > (int)$e)", "as_uchar4($e).z",
-                                   "convert_uchar_sat(f.y)", "vload2($i, (global const ushort*)in).y"});
+    const std::string text = pick({"$e + $e",
+                                   "$e * $e",
+                                   "$e - $k",
+                                   "$e ^ $e",
+                                   "$e >> $e",
+                                   "$e / ($e | 1)",
+                                   "$e % ($u | 1)",
+                                   "(int)$e / (int)($e % 9 + 1)",
+                                   "min($e, $e)",
+                                   "rotate($e, $e)",
+                                   "mul_hi($e, $e)",
+                                   "popcount($e)",
+                                   "($c) ? $e : $e",
+                                   "in[$i]",
+                                   "in[$i]",
+                                   "((global const uchar*)in)[$i]",
+                                   "((global const short*)in)[$i]",
+                                   "x >= 3 ? in[x - 3] : 0",
+                                   "table[$e & 7]",
+                                   "table[$u & 7]",
+                                   "bytes[$e % 12]",
+                                   "v[$e & 3]",
+                                   "wide >> 13",
+                                   "any(as_int4(v) > (int)$e)",
+                                   "as_uchar4($e).z",
+                                   "convert_uchar_sat(f.y)",
+                                   "vload2($i, (global const ushort*)in).y"});
     --depth_;
     return "(uint)(" + text + ")";
   }
@@ -89,21 +122,28 @@ class Generator {
       const bool wasInLoop = inLoop_;
       // Leaving a loop early would let work-items skip its barriers.
       if (!wasDivergent && usesGroups_) inLoop_ = false;
-      const std::string text = pick({"if ($c) { $s }", "if ($c) { $s } else { $s }", "for (uint i = 0, m = $e % 5; i < m; ++i) { count += i; $l }",
-                                     "for (int i = 0; i < 4 && ($c); ++i) { $l }", "switch ($e & 3) { case 0: $s case 1: $s break; default: $s }"});
+      const std::string text = pick({"if ($c) { $s }", "if ($c) { $s } else { $s }",
+                                     "for (uint i = 0, m = $e % 5; i < m; ++i) { count += i; $l }",
+                                     "for (int i = 0; i < 4 && ($c); ++i) { $l }",
+                                     "switch ($e & 3) { case 0: $s case 1: $s break; default: $s }"});
       inLoop_ = wasInLoop;
       isDivergent_ = wasDivergent;
       return text;
     }
-    if (kind == 6) return pick({"if ($u & 1) { $s } else { $s }", "for (uint i = 0; i < $u % 4; ++i) { b += in[id + i]; $l }"});
-    if (kind == 7 && mayMeet) return expand("shared[l] = $e; barrier(CLK_LOCAL_MEM_FENCE); $v += shared[(l + $e % 5) % size]; barrier(CLK_LOCAL_MEM_FENCE);");
+    if (kind == 6)
+      return pick({"if ($u & 1) { $s } else { $s }", "for (uint i = 0; i < $u % 4; ++i) { b += in[id + i]; $l }"});
+    if (kind == 7 && mayMeet)
+      return expand(
+          "shared[l] = $e; barrier(CLK_LOCAL_MEM_FENCE); $v += shared[(l + $e % 5) % size]; "
+          "barrier(CLK_LOCAL_MEM_FENCE);");
     if (kind >= 7 && inLoop_ && !mayMeet) return pick({"if ($c) break;", "if ($c) continue;"});
     if (kind == 8 && !usesGroups_) return pick({"if (($c) && ($c)) goto end;", "if ($e % 7 == 1) return;"});
-    return pick({"$v = $e;", "$v += $e;", "$v ^= $e;", "table[$e & 7] += $e;", "table[$u & 7] = $e;", "bytes[$e % 12] = $e;", "v = v.yzwx + $e;",
-                 "v += vload4($i & 1023, in);", "v.xz += ((global const uint2*)in)[id];", "v = select(v, (uint4)$e, v > $e);", "v[$e & 3] = $e;",
-                 "v = convert_uint4(as_uchar4($e) + as_uchar4($e).wzyx);", "wide = wide * 0x9e3779b97f4a7c15 + $e;", "wide /= $e | 1;",
-                 "f = fmin(f.yx * 0.75f + ($e & 255), 1e6f);", "out[id * 8 + 5 + $e % 2] += $e;", "atomic_add(out + 7, $e);",
- "atomic_add(out + ($e % 2 * 8 + 7), $e);"});
+    return pick({"$v = $e;", "$v += $e;", "$v ^= $e;", "table[$e & 7] += $e;", "table[$u & 7] = $e;",
+                 "bytes[$e % 12] = $e;", "v = v.yzwx + $e;", "v += vload4($i & 1023, in);",
+                 "v.xz += ((global const uint2*)in)[id];", "v = select(v, (uint4)$e, v > $e);", "v[$e & 3] = $e;",
+                 "v = convert_uint4(as_uchar4($e) + as_uchar4($e).wzyx);", "wide = wide * 0x9e3779b97f4a7c15 + $e;",
+                 "wide /= $e | 1;", "f = fmin(f.yx * 0.75f + ($e & 255), 1e6f);", "out[id * 8 + 5 + $e % 2] += $e;",
+                 "atomic_add(out + 7, $e);", "atomic_add(out + ($e % 2 * 8 + 7), $e);"});
   }
 
   std::mt19937_64 random_;
@@ -120,7 +160,8 @@ class Generator {
 RandomKernel::RandomKernel(uint64_t seed) {
   Generator generator(seed);
   source = generator.kernel();
-  static constexpr std::array<Size3, 7> kGroups{{{64, 1, 1}, {16, 4, 1}, {23, 1, 1}, {8, 8, 1}, {2, 16, 1}, {32, 2, 1}, {5, 3, 1}}};
+  static constexpr std::array<Size3, 7> kGroups{
+      {{64, 1, 1}, {16, 4, 1}, {23, 1, 1}, {8, 8, 1}, {2, 16, 1}, {32, 2, 1}, {5, 3, 1}}};
   local = kGroups[generator.below(kGroups.size())];
   global = {local[0] * (1 + generator.below(64 / local[0])), local[1] * (1 + generator.below(2)), 1};
 }

@@ -24,7 +24,8 @@ std::vector<cl_uint> run(const bench::Target& target, const RandomKernel& random
   kernel.setArg(0, out);
   kernel.setArg(1, in);
   kernel.setArg(2, cl_uint{11});
-  target.queue.enqueueNDRangeKernel(kernel, cl::NullRange, {random.global[0], random.global[1]}, {random.local[0], random.local[1]});
+  target.queue.enqueueNDRangeKernel(kernel, cl::NullRange, {random.global[0], random.global[1]},
+                                    {random.local[0], random.local[1]});
   target.queue.enqueueReadBuffer(out, CL_TRUE, 0, output.size() * sizeof(cl_uint), output.data());
   return output;
 }
@@ -36,7 +37,8 @@ TEST_P(RandomKernels, GiveTheSameBitsAsTheScalarPath) {
   for (uint64_t seed = first; seed < first + fromEnvironment("RANDOM_KERNELS", 250); ++seed) {
     const RandomKernel random(seed);
     try {
-      ASSERT_TRUE(run(*target, random, "-w") == run(oracle, random, "-w -cl-opt-disable")) << "seed " << seed << "\n" << random.source;
+      ASSERT_TRUE(run(*target, random, "-w") == run(oracle, random, "-w -cl-opt-disable")) << "seed " << seed << "\n"
+                                                                                           << random.source;
     } catch (const std::exception& error) {
       FAIL() << "seed " << seed << ": " << bench::describe(error) << "\n" << random.source;
     }

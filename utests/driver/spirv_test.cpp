@@ -11,14 +11,16 @@ DEVICE_SUITE(Spirv);
 /// out[i] = max(i * factor, 3), where the factor is a specialisation constant.
 std::vector<uint32_t> scalingModule(const std::string& modes = "") {
   std::vector<uint32_t> words;
-  EXPECT_TRUE(spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_2).Assemble(R"(
+  EXPECT_TRUE(spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_2)
+                  .Assemble(R"(
               OpCapability Addresses
               OpCapability Kernel
               OpCapability Int64
               OpCapability SubgroupDispatch
        %std = OpExtInstImport "OpenCL.std"
               OpMemoryModel Physical64 OpenCL
-              OpEntryPoint Kernel %k "k" %ids )" + modes + R"(
+              OpEntryPoint Kernel %k "k" %ids )" +
+                                modes + R"(
               OpDecorate %ids BuiltIn GlobalInvocationId
               OpDecorate %factor SpecId 7
       %void = OpTypeVoid
@@ -42,7 +44,8 @@ std::vector<uint32_t> scalingModule(const std::string& modes = "") {
      %place = OpInBoundsPtrAccessChain %global %out %id
               OpStore %place %result
               OpReturn
-              OpFunctionEnd)", &words));
+              OpFunctionEnd)",
+                            &words));
   return words;
 }
 

@@ -46,7 +46,8 @@ std::map<std::string, cl_internal_kernel_cruller> internalKernels(const bench::T
 /// A copy between a buffer and part of an image, too large to bypass the kernels, whose best alignment is as given.
 TransferCase bufferAndImage(bool toImage, int dimensions, size_t alignment) {
   const Size3 region{(1024 + 1) * alignment, 70, dimensions == 3 ? size_t{3} : 1};
-  const Place image = Place::image(dimensions == 3 ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D, {region[0] + (2 * alignment), 72, region[2]}, {alignment, 1, 0});
+  const Place image = Place::image(dimensions == 3 ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D,
+                                   {region[0] + (2 * alignment), 72, region[2]}, {alignment, 1, 0});
   const Place buffer = Place::packed(Kind::Buffer, alignment);
   return {toImage ? image : buffer, toImage ? buffer : image, region, std::min<size_t>(alignment, 4)};
 }
@@ -61,8 +62,10 @@ TEST_P(Transfers, LargeRandomShapesMatchTheModel) { expectRandomShapesRight(*tar
 TEST_P(Transfers, EachBufferAndImageVariantIsReachedAndCompiledOnce) {
   for (const bool toImage : {true, false}) {
     for (const int dimensions : {2, 3}) {
-      for (const auto& [alignment, suffix] : {std::pair(1, "unaligned"), std::pair(4, "align4"), std::pair(16, "align16")}) {
-        const std::string name = format("{}_{}d_{}", toImage ? "buffer_to_image" : "image_to_buffer", dimensions, suffix);
+      for (const auto& [alignment, suffix] :
+           {std::pair(1, "unaligned"), std::pair(4, "align4"), std::pair(16, "align16")}) {
+        const std::string name =
+            format("{}_{}d_{}", toImage ? "buffer_to_image" : "image_to_buffer", dimensions, suffix);
         const auto trial = prepareTransfer(*target, bufferAndImage(toImage, dimensions, alignment));
         const cl_ulong usesBefore = internalKernels(*target).at(name).uses;
         trial->run();
@@ -97,7 +100,8 @@ TEST_P(Transfers, ThreadsRacingForAVariantCompileItOnce) {
 TEST_P(Transfers, OffsetsBeyondFourGibibytesWork) {
   constexpr size_t kFar = (4 * kGiB) + 4097;
   constexpr size_t kBytes = kMiB;
-  if (device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>() < kFar + (3 * kBytes)) GTEST_SKIP() << "the device has too little memory";
+  if (device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>() < kFar + (3 * kBytes))
+    GTEST_SKIP() << "the device has too little memory";
   const cl::Buffer huge(context, CL_MEM_READ_WRITE, kFar + (3 * kBytes));
   queue.enqueueFillBuffer(huge, cl_uchar{1}, kFar % (4 * kGiB), kBytes);
   queue.enqueueFillBuffer(huge, cl_uchar{7}, kFar, kBytes);
@@ -121,7 +125,8 @@ TEST_P(Transfers, AWriteSeesWhatAnEarlierReadLeftOnTheHost) {
 }
 
 TEST_P(Transfers, MappingsShowAndChangeTheContentsUnderEveryHostPointerFlag) {
-  for (const cl_mem_flags flags : {CL_MEM_COPY_HOST_PTR, CL_MEM_USE_HOST_PTR, CL_MEM_COPY_HOST_PTR | CL_MEM_ALLOC_HOST_PTR}) {
+  for (const cl_mem_flags flags :
+       {CL_MEM_COPY_HOST_PTR, CL_MEM_USE_HOST_PTR, CL_MEM_COPY_HOST_PTR | CL_MEM_ALLOC_HOST_PTR}) {
     std::vector<int> host(1024);
     std::iota(host.begin(), host.end(), 0);
     cl::Buffer whole(context, flags, host.size() * sizeof(int), host.data());
@@ -145,7 +150,8 @@ TEST_P(Transfers, AMappedImageHasTheReportedPitches) {
   queue.enqueueFillImage(image, cl_int4{{9}}, {0, 0, 0}, {5, 4, 3});
   size_t rowPitch = 0;
   size_t slicePitch = 0;
-  auto* mapped = static_cast<int*>(queue.enqueueMapImage(image, CL_TRUE, CL_MAP_WRITE, {1, 1, 1}, {3, 2, 2}, &rowPitch, &slicePitch));
+  auto* mapped = static_cast<int*>(
+      queue.enqueueMapImage(image, CL_TRUE, CL_MAP_WRITE, {1, 1, 1}, {3, 2, 2}, &rowPitch, &slicePitch));
   mapped[((slicePitch + rowPitch) / sizeof(int)) + 2] = 4;
   queue.enqueueUnmapMemObject(image, mapped);
   std::vector<int> expected(60, 9);

@@ -49,7 +49,8 @@ class Passes : public testing::Test {
         %x = call i64 @__cruller_global_id_x()
         %y = call i64 @__cruller_global_id_y()
         %own = getelementptr i64, ptr %a, i64 %x
-      )" + body + "\nret void\n}", problem, context);
+      )" + body + "\nret void\n}",
+                                       problem, context);
     if (!module) throw std::runtime_error(problem.getMessage().str());
     function = module->getFunction("f");
   }
@@ -146,7 +147,8 @@ TEST_F(Passes, VectorsAreLoadedWideAndShuffledApart) {
     %pair = load <2 x i32>, ptr %own
     %second = extractelement <2 x i32> %pair, i32 1
     store i32 %second, ptr %a)");
-  EXPECT_THAT(widened(), testing::AllOf(HasSubstr("load <16 x i32>"), HasSubstr("i32 1, i32 3, i32 5"), Not(HasSubstr("gather"))));
+  EXPECT_THAT(widened(),
+              testing::AllOf(HasSubstr("load <16 x i32>"), HasSubstr("i32 1, i32 3, i32 5"), Not(HasSubstr("gather"))));
 }
 
 TEST_F(Passes, AnIndexThatMayWrapIsTestedOnlyInALargeBuffer) {

@@ -19,7 +19,10 @@ backend::Capabilities device(bool coalesces) {
 std::set<uint64_t> bytesOf(const Surface& surface, const Extent& extent) {
   std::set<uint64_t> bytes;
   for (uint64_t index = 0; index < extent.bytes(); ++index) {
-    bytes.insert(surface.at({index % extent.rowBytes, index / extent.rowBytes % extent.rows, index / extent.rowBytes / extent.rows}).start);
+    bytes.insert(
+        surface
+            .at({index % extent.rowBytes, index / extent.rowBytes % extent.rows, index / extent.rowBytes / extent.rows})
+            .start);
   }
   return bytes;
 }
@@ -36,7 +39,8 @@ Copy randomCopy(std::mt19937& random) {
 TEST(Planner, EachAddressPitchAndTheRowLengthLimitTheAlignment) {
   using enum InternalKernel;
   for (size_t field = 0; field < 7; ++field) {
-    for (const auto& [extra, expected] : {std::pair(16, BufferToImage3DAlign16), std::pair(8, BufferToImage3DAlign4), std::pair(2, BufferToImage3DUnaligned)}) {
+    for (const auto& [extra, expected] : {std::pair(16, BufferToImage3DAlign16), std::pair(8, BufferToImage3DAlign4),
+                                          std::pair(2, BufferToImage3DUnaligned)}) {
       std::array<uint64_t, 7> values{4096, 256, 4096, 8 * kGiB, 128, 2048, 64};
       values[field] += extra;
       const Copy copy{{values[0], values[1], values[2]}, {values[3], values[4], values[5]}, {values[6], 2, 2}};
@@ -46,7 +50,8 @@ TEST(Planner, EachAddressPitchAndTheRowLengthLimitTheAlignment) {
 }
 
 TEST(Planner, PitchesThatAreNeverUsedDoNotMatter) {
-  EXPECT_EQ(planCopy({{0, 16, 33}, {64, 32, 65}, {16, 2, 1}}, Side::Buffer, Side::Image, device(false)).kernel, InternalKernel::ImageToBuffer2DAlign16);
+  EXPECT_EQ(planCopy({{0, 16, 33}, {64, 32, 65}, {16, 2, 1}}, Side::Buffer, Side::Image, device(false)).kernel,
+            InternalKernel::ImageToBuffer2DAlign16);
 }
 
 TEST(Planner, AHugeCopyIsCutIntoLaunchesThatCountIn32Bits) {
@@ -58,7 +63,9 @@ TEST(Planner, AHugeCopyIsCutIntoLaunchesThatCountIn32Bits) {
 }
 
 TEST(Planner, OnlyLargeTransfersWritePastTheCache) {
-  const auto cached = [](uint64_t bytes) { return planCopy({{0}, {kGiB}, {bytes}}, Side::Buffer, Side::Buffer, device(false)).launches[0].walk.cachedItems; };
+  const auto cached = [](uint64_t bytes) {
+    return planCopy({{0}, {kGiB}, {bytes}}, Side::Buffer, Side::Buffer, device(false)).launches[0].walk.cachedItems;
+  };
   EXPECT_EQ(cached(kMiB), kCachePeriod);
   EXPECT_EQ(cached(512 * kMiB), 0);
 }
@@ -69,7 +76,8 @@ TEST(Regions, OverlapAndPiecesAgreeWithCountingBytes) {
     const Copy copy = randomCopy(random);
     const std::set<uint64_t> written = bytesOf(copy.destination, copy.extent);
     const std::set<uint64_t> read = bytesOf(copy.source, copy.extent);
-    ASSERT_EQ(overlaps(copy), std::ranges::any_of(written, [&](uint64_t byte) { return read.contains(byte); })) << "round " << round;
+    ASSERT_EQ(overlaps(copy), std::ranges::any_of(written, [&](uint64_t byte) { return read.contains(byte); }))
+        << "round " << round;
 
     const uint64_t limit = 1 + (random() % 20);
     const Pieces pieces(copy, limit);

@@ -25,7 +25,9 @@ TEST(Printf, WhatCannotBeFormattedIsPrintedAsWritten) {
   EXPECT_EQ(formatPrintfRecords(record("%9999999999d", kSeven)), "%9999999999d");
 }
 
-TEST(Printf, AZeroLengthEndsTheRecords) { EXPECT_EQ(formatPrintfRecords(record("a", "") + bytesOf(0) + record("b", "")), "a"); }
+TEST(Printf, AZeroLengthEndsTheRecords) {
+  EXPECT_EQ(formatPrintfRecords(record("a", "") + bytesOf(0) + record("b", "")), "a");
+}
 
 }  // namespace
 }  // namespace cruller::backend

@@ -14,34 +14,41 @@ using testing::HasSubstr;
 using testing::Not;
 
 std::vector<Ptx> ptxOf(const std::string& source, const std::string& options = "", bool disjoint = true) {
-  const compiler::BuildResult built = compile({source, {}}, parseOptions(options, compiler::Step::Build), core::dialectOf({}));
+  const compiler::BuildResult built =
+      compile({source, {}}, parseOptions(options, compiler::Step::Build), core::dialectOf({}));
   if (!built.module) throw std::runtime_error(built.log);
   constexpr uint32_t kFormat = (CL_RGBA << 16) | CL_UNORM_INT8;
   std::vector<Ptx> all;
   for (const compiler::KernelInfo& kernel : built.module->kernels) {
-    compiler::runOnCompilerThread([&] { all.push_back(generatePtx(*built.module, kernel, {disjoint, true, true, {kFormat, kFormat}}, {90})); });
+    compiler::runOnCompilerThread(
+        [&] { all.push_back(generatePtx(*built.module, kernel, {disjoint, true, true, {kFormat, kFormat}}, {90})); });
   }
   return all;
 }
 
 TEST(Ptx, LoadsAreWideAndReadOnlyWhenNothingCanWriteThem) {
-  const std::string copy = "kernel void k(global float4* a, global float4* b) { a[get_global_id(0)] = b[get_global_id(0)]; }";
+  const std::string copy =
+      "kernel void k(global float4* a, global float4* b) { a[get_global_id(0)] = b[get_global_id(0)]; }";
   EXPECT_THAT(ptxOf(copy)[0].text, HasSubstr("ld.global.nc.v"));
   EXPECT_THAT(ptxOf(copy, "", false)[0].text, Not(HasSubstr(".nc")));
 }
 
 TEST(Ptx, BuiltinsKeepTheirAddressSpace) {
-  EXPECT_THAT(ptxOf("kernel void k(local int* a, global int* b) { *b = atomic_inc(a); }")[0].text, testing::ContainsRegex("atom[.a-z]*\\.shared"));
+  EXPECT_THAT(ptxOf("kernel void k(local int* a, global int* b) { *b = atomic_inc(a); }")[0].text,
+              testing::ContainsRegex("atom[.a-z]*\\.shared"));
 }
 
 TEST(Ptx, AStructThatIsOnlyReadIsNotCopied) {
-  EXPECT_THAT(ptxOf("typedef struct { int a[64]; } S; kernel void k(global int* out, S s, int i) { *out = s.a[i]; }")[0].text, Not(HasSubstr(".local")));
+  EXPECT_THAT(
+      ptxOf("typedef struct { int a[64]; } S; kernel void k(global int* out, S s, int i) { *out = s.a[i]; }")[0].text,
+      Not(HasSubstr(".local")));
 }
 
 TEST(Ptx, DivisionAndRootsAreExactOnlyWhenAsked) {
   const std::string source = "kernel void k(global float* a) { a[0] = sqrt(a[1]) / a[2]; }";
   EXPECT_THAT(ptxOf(source)[0].text, testing::AllOf(HasSubstr("div.full"), HasSubstr("sqrt.approx")));
-  EXPECT_THAT(ptxOf(source, "-cl-fp32-correctly-rounded-divide-sqrt")[0].text, testing::AllOf(HasSubstr("div.rn"), HasSubstr("sqrt.rn")));
+  EXPECT_THAT(ptxOf(source, "-cl-fp32-correctly-rounded-divide-sqrt")[0].text,
+              testing::AllOf(HasSubstr("div.rn"), HasSubstr("sqrt.rn")));
 }
 
 TEST(Ptx, OnlyKernelsWithoutBarriersReportTheirOwnEnd) {
@@ -53,7 +60,8 @@ TEST(Ptx, AssemblesWithPtxas) {
   if (!test::runShell("command -v ptxas").succeeded) GTEST_SKIP() << "ptxas is not installed";
   std::vector<Ptx> all = ptxOf(test::readFile(KERNELS "/benchmarks/applications.cl"));
   for (size_t index = 0; index < transfer::kInternalKernelCount; ++index) {
-    const std::string options = buildOptions(static_cast<transfer::InternalKernel>(index), true) + " -I \"" KERNELS "/internal\"";
+    const std::string options =
+        buildOptions(static_cast<transfer::InternalKernel>(index), true) + " -I \"" KERNELS "/internal\"";
     all.push_back(ptxOf(test::readFile(KERNELS "/internal/transfer.cl"), options)[0]);
   }
   const std::string path = format("{}cruller-{}.ptx", testing::TempDir(), getpid());

@@ -21,7 +21,9 @@ struct Instruction {
 
   /// Throws CompileError if there is no such word.
   [[nodiscard]] uint32_t operator[](size_t index) const;
-  [[nodiscard]] std::span<const uint32_t> from(size_t index) const { return std::span(words).subspan(std::min(index, words.size())); }
+  [[nodiscard]] std::span<const uint32_t> from(size_t index) const {
+    return std::span(words).subspan(std::min(index, words.size()));
+  }
   [[nodiscard]] std::string text(size_t index) const;
 };
 

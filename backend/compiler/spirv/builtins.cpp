@@ -22,7 +22,8 @@ std::string extendedName(uint32_t number) {
     std::map<int64_t, std::string> all;
     const json::Value grammar = orThrow(json::parse(embedded::openClInstructionGrammar()));
     for (const json::Value& entry : *grammar.getAsObject()->getArray("instructions")) {
-      all[entry.getAsObject()->getInteger("opcode").value_or(-1)] = entry.getAsObject()->getString("opname").value_or("");
+      all[entry.getAsObject()->getInteger("opcode").value_or(-1)] =
+          entry.getAsObject()->getString("opname").value_or("");
     }
     return all;
   }();
@@ -35,7 +36,8 @@ class Translator {
 
   std::optional<Value*> translate() {
     if (each_.opcode == spv::OpExtInst) return extended();
-    for (const auto kind : {&Translator::atomics, &Translator::groups, &Translator::nonUniformGroups, &Translator::images}) {
+    for (const auto kind :
+         {&Translator::atomics, &Translator::groups, &Translator::nonUniformGroups, &Translator::images}) {
       if (const std::optional<Value*> result = (this->*kind)()) return result;
     }
     return others();
@@ -45,7 +47,9 @@ class Translator {
   Value* at(size_t index) { return scope_.value(each_[index]); }
   Operand operand(size_t index, bool isSigned = true) { return scope_.operand(each_[index], isSigned); }
   Type* resultType() { return each_.type != 0 ? scope_.type(each_.type) : scope_.getVoidTy(); }
-  Operand asUint(size_t index) { return Scope::operand(scope_.CreateZExtOrTrunc(at(index), scope_.getInt32Ty()), false); }
+  Operand asUint(size_t index) {
+    return Scope::operand(scope_.CreateZExtOrTrunc(at(index), scope_.getInt32Ty()), false);
+  }
   Operand asSize(Value* value) { return Scope::operand(scope_.CreateZExt(value, scope_.getInt64Ty()), false); }
 
   /// OpenCL C has int wherever SPIR-V has bool.
@@ -87,7 +91,9 @@ class Translator {
     Type* formatType = scope_.getPtrTy(neutral_space::kConstant);
     if (arguments.empty() || !arguments[0]->getType()->isPointerTy()) Scope::unsupported(each_);
     arguments[0] = scope_.CreateAddrSpaceCast(arguments[0], formatType);
-    return scope_.CreateCall(scope_.module.getOrInsertFunction("printf", FunctionType::get(scope_.getInt32Ty(), formatType, true)), arguments);
+    return scope_.CreateCall(
+        scope_.module.getOrInsertFunction("printf", FunctionType::get(scope_.getInt32Ty(), formatType, true)),
+        arguments);
   }
 
   Value* vectorAccess(StringRef name) {
@@ -97,11 +103,14 @@ class Translator {
     name.consume_back("n");
     SmallVector<Operand> operands{asSize(at(stores ? 3 : 2)), operand(stores ? 4 : 3)};
     if (stores) operands.insert(operands.begin(), operand(2));
-    return scope_.call(format("{}{}{}", name.str(), vector ? std::to_string(vector->getNumElements()) : "", rounding), resultType(), operands);
+    return scope_.call(format("{}{}{}", name.str(), vector ? std::to_string(vector->getNumElements()) : "", rounding),
+                       resultType(), operands);
   }
 
   /// Semantics and scopes that are not constants get the strongest meaning.
-  uint64_t numberOr(size_t index, uint64_t strongest) { return isa<ConstantInt>(at(index)) ? scope_.number(each_[index]) : strongest; }
+  uint64_t numberOr(size_t index, uint64_t strongest) {
+    return isa<ConstantInt>(at(index)) ? scope_.number(each_[index]) : strongest;
+  }
 
   Operand order(size_t index) {
     const uint64_t bits = numberOr(index, spv::MemorySemanticsSequentiallyConsistentMask);
@@ -120,7 +129,8 @@ class Translator {
 
   Operand fenceFlags(size_t index) {
     const uint64_t bits = numberOr(index, UINT32_MAX);
-    const bool isGlobal = (bits & (spv::MemorySemanticsCrossWorkgroupMemoryMask | spv::MemorySemanticsImageMemoryMask)) != 0;
+    const bool isGlobal =
+        (bits & (spv::MemorySemanticsCrossWorkgroupMemoryMask | spv::MemorySemanticsImageMemoryMask)) != 0;
     return Scope::operand(scope_.getInt32(kLocalFence | (isGlobal ? kGlobalFence : 0)), false);
   }
 
@@ -131,7 +141,8 @@ class Translator {
   }
 
   Value* update(const char* name, Value* amount, bool isSigned = true) {
-    return scope_.call(format("atomic_{}_explicit", name), resultType(), {atomicObject(isSigned), Scope::operand(amount, isSigned), order(2), reach(1)});
+    return scope_.call(format("atomic_{}_explicit", name), resultType(),
+                       {atomicObject(isSigned), Scope::operand(amount, isSigned), order(2), reach(1)});
   }
 
   Value* compareExchange() {
@@ -139,13 +150,19 @@ class Translator {
     Value* expected = IRBuilder<>(&entry, entry.begin()).CreateAlloca(resultType());
     scope_.CreateStore(at(5), expected);
     scope_.call("atomic_compare_exchange_strong_explicit", scope_.getInt1Ty(),
-                {atomicObject(true), {expected, Scope::spell(resultType(), true) + "*"}, operand(4), order(2), order(3), reach(1)});
+                {atomicObject(true),
+                 {expected, Scope::spell(resultType(), true) + "*"},
+                 operand(4),
+                 order(2),
+                 order(3),
+                 reach(1)});
     return scope_.CreateLoad(resultType(), expected);
   }
 
   std::optional<Value*> atomics() {
     switch (each_.opcode) {
-      case spv::OpAtomicLoad: return scope_.call("atomic_load_explicit", resultType(), {atomicObject(true), order(2), reach(1)});
+      case spv::OpAtomicLoad:
+        return scope_.call("atomic_load_explicit", resultType(), {atomicObject(true), order(2), reach(1)});
       case spv::OpAtomicStore: return update("store", at(3));
       case spv::OpAtomicExchange: return update("exchange", at(3));
       case spv::OpAtomicCompareExchange:
@@ -164,8 +181,10 @@ class Translator {
       case spv::OpAtomicAnd: return update("fetch_and", at(3));
       case spv::OpAtomicOr: return update("fetch_or", at(3));
       case spv::OpAtomicXor: return update("fetch_xor", at(3));
-      case spv::OpAtomicFlagTestAndSet: return scope_.call("atomic_flag_test_and_set_explicit", resultType(), {atomicObject(true), order(2), reach(1)});
-      case spv::OpAtomicFlagClear: return scope_.call("atomic_flag_clear_explicit", resultType(), {atomicObject(true), order(2), reach(1)});
+      case spv::OpAtomicFlagTestAndSet:
+        return scope_.call("atomic_flag_test_and_set_explicit", resultType(), {atomicObject(true), order(2), reach(1)});
+      case spv::OpAtomicFlagClear:
+        return scope_.call("atomic_flag_clear_explicit", resultType(), {atomicObject(true), order(2), reach(1)});
       case spv::OpMemoryBarrier: return call("atomic_work_item_fence", {fenceFlags(1), order(1), reach(0)});
       default: return std::nullopt;
     }
@@ -204,15 +223,20 @@ class Translator {
       case spv::OpGroupFMax:
       case spv::OpGroupSMax: return collective("max");
       case spv::OpGroupUMax: return collective("max", false);
-      case spv::OpGroupAsyncCopy: return call("async_work_group_strided_copy", {operand(1), operand(2), asSize(at(3)), asSize(at(4)), operand(5)});
-      case spv::OpGroupWaitEvents: return call("barrier", {Scope::operand(scope_.getInt32(kLocalFence | kGlobalFence), false)});
+      case spv::OpGroupAsyncCopy:
+        return call("async_work_group_strided_copy",
+                    {operand(1), operand(2), asSize(at(3)), asSize(at(4)), operand(5)});
+      case spv::OpGroupWaitEvents:
+        return call("barrier", {Scope::operand(scope_.getInt32(kLocalFence | kGlobalFence), false)});
       default: return std::nullopt;
     }
   }
 
   std::optional<Value*> nonUniformGroups() {
     const auto withLane = [&](const char* name) { return call(format("sub_group_{}", name), {operand(1), asUint(2)}); };
-    const auto ofBallot = [&](const char* name, size_t index) { return callAndResize(format("sub_group_ballot_{}", name), scope_.getInt32Ty(), {operand(index, false)}); };
+    const auto ofBallot = [&](const char* name, size_t index) {
+      return callAndResize(format("sub_group_ballot_{}", name), scope_.getInt32Ty(), {operand(index, false)});
+    };
     switch (each_.opcode) {
       case spv::OpGroupNonUniformElect: return call("sub_group_elect", {});
       case spv::OpGroupNonUniformAll: return call("sub_group_non_uniform_all", {operand(1)});
@@ -226,12 +250,18 @@ class Translator {
       case spv::OpGroupNonUniformShuffleDown: return withLane("shuffle_down");
       case spv::OpGroupNonUniformRotateKHR: {
         const Operand delta = Scope::operand(asUint(2).value);
-        return each_.words.size() > 3 ? call("sub_group_clustered_rotate", {operand(1), delta, asUint(3)}) : call("sub_group_rotate", {operand(1), delta});
+        return each_.words.size() > 3 ? call("sub_group_clustered_rotate", {operand(1), delta, asUint(3)})
+                                      : call("sub_group_rotate", {operand(1), delta});
       }
       case spv::OpGroupNonUniformBallot: return call("sub_group_ballot", {operand(1)});
       case spv::OpGroupNonUniformInverseBallot: return call("sub_group_inverse_ballot", {operand(1, false)});
-      case spv::OpGroupNonUniformBallotBitExtract: return call("sub_group_ballot_bit_extract", {operand(1, false), asUint(2)});
-      case spv::OpGroupNonUniformBallotBitCount: return ofBallot(each_[1] == spv::GroupOperationReduce ? "bit_count" : each_[1] == spv::GroupOperationInclusiveScan ? "inclusive_scan" : "exclusive_scan", 2);
+      case spv::OpGroupNonUniformBallotBitExtract:
+        return call("sub_group_ballot_bit_extract", {operand(1, false), asUint(2)});
+      case spv::OpGroupNonUniformBallotBitCount:
+        return ofBallot(each_[1] == spv::GroupOperationReduce          ? "bit_count"
+                        : each_[1] == spv::GroupOperationInclusiveScan ? "inclusive_scan"
+                                                                       : "exclusive_scan",
+                        2);
       case spv::OpGroupNonUniformBallotFindLSB: return ofBallot("find_lsb", 1);
       case spv::OpGroupNonUniformBallotFindMSB: return ofBallot("find_msb", 1);
       default: return std::nullopt;
@@ -241,28 +271,40 @@ class Translator {
   /// Three coordinates travel as four. The library goes by an image's format, so it needs no sign for integers.
   Operand coordinates() {
     const auto* vector = dyn_cast<FixedVectorType>(at(1)->getType());
-    return Scope::operand(vector != nullptr && vector->getNumElements() == 3 ? scope_.CreateShuffleVector(at(1), {0, 1, 2, 2}) : at(1));
+    return Scope::operand(
+        vector != nullptr && vector->getNumElements() == 3 ? scope_.CreateShuffleVector(at(1), {0, 1, 2, 2}) : at(1));
   }
-  static const char* colourSuffix(Type* colour) { return colour->isIntOrIntVectorTy() ? "i" : colour->getScalarType()->isHalfTy() ? "h" : "f"; }
+  static const char* colourSuffix(Type* colour) {
+    return colour->isIntOrIntVectorTy() ? "i" : colour->getScalarType()->isHalfTy() ? "h" : "f";
+  }
 
   Value* read(SmallVector<Operand> operands) {
     operands.push_back(coordinates());
     const std::string name = format("read_image{}", colourSuffix(resultType()));
-    if (!StringRef(operands[0].spelling).contains("depth") || !resultType()->isVectorTy()) return scope_.call(name, resultType(), operands);
-    return scope_.CreateVectorSplat(cast<VectorType>(resultType())->getElementCount(), scope_.call(name, resultType()->getScalarType(), operands));
+    if (!StringRef(operands[0].spelling).contains("depth") || !resultType()->isVectorTy())
+      return scope_.call(name, resultType(), operands);
+    return scope_.CreateVectorSplat(cast<VectorType>(resultType())->getElementCount(),
+                                    scope_.call(name, resultType()->getScalarType(), operands));
   }
 
   Value* imageSize() {
     const Operand image = operand(0);
     const auto query = [&](const char* name, unsigned bits) {
-      return scope_.CreateZExtOrTrunc(scope_.call(format("get_image_{}", name), scope_.getIntNTy(bits), {image}), resultType()->getScalarType());
+      return scope_.CreateZExtOrTrunc(scope_.call(format("get_image_{}", name), scope_.getIntNTy(bits), {image}),
+                                      resultType()->getScalarType());
     };
     const auto* vector = dyn_cast<FixedVectorType>(resultType());
     if (vector == nullptr) return query("width", 32);
     Value* size = PoisonValue::get(resultType());
     for (unsigned axis = 0; axis < vector->getNumElements(); ++axis) {
       const bool isLayers = axis + 1 == vector->getNumElements() && StringRef(image.spelling).contains("array");
-      size = scope_.CreateInsertElement(size, isLayers ? query("array_size", 64) : query(axis == 0 ? "width" : axis == 1 ? "height" : "depth", 32), axis);
+      size = scope_.CreateInsertElement(size,
+                                        isLayers ? query("array_size", 64)
+                                                 : query(axis == 0   ? "width"
+                                                         : axis == 1 ? "height"
+                                                                     : "depth",
+                                                         32),
+                                        axis);
     }
     return size;
   }
@@ -270,12 +312,16 @@ class Translator {
   std::optional<Value*> images() {
     // SPIR-V numbers orders and types from zero, in the same sequence as OpenCL.
     const auto rebased = [&](const char* name, unsigned first) {
-      return scope_.CreateSub(callAndResize(name, scope_.getInt32Ty(), {operand(0)}), ConstantInt::get(resultType(), first));
+      return scope_.CreateSub(callAndResize(name, scope_.getInt32Ty(), {operand(0)}),
+                              ConstantInt::get(resultType(), first));
     };
     switch (each_.opcode) {
       case spv::OpImageRead: return read({operand(0)});
-      case spv::OpImageSampleExplicitLod: return read({Scope::operand(scope_.CreateExtractValue(at(0), 0)), Scope::operand(scope_.CreateExtractValue(at(0), 1))});
-      case spv::OpImageWrite: return call(format("write_image{}", colourSuffix(at(2)->getType())), {operand(0), coordinates(), operand(2)});
+      case spv::OpImageSampleExplicitLod:
+        return read(
+            {Scope::operand(scope_.CreateExtractValue(at(0), 0)), Scope::operand(scope_.CreateExtractValue(at(0), 1))});
+      case spv::OpImageWrite:
+        return call(format("write_image{}", colourSuffix(at(2)->getType())), {operand(0), coordinates(), operand(2)});
       case spv::OpImageQuerySize:
       case spv::OpImageQuerySizeLod: return imageSize();
       case spv::OpImageQueryOrder: return rebased("get_image_channel_order", 0x10B0);
@@ -285,10 +331,17 @@ class Translator {
   }
 
   Value* integerDot(bool firstIsSigned, bool secondIsSigned, bool accumulates) {
-    const auto bytes = [&](size_t index, bool isSigned) { return Scope::operand(scope_.CreateBitCast(at(index), FixedVectorType::get(scope_.getInt8Ty(), 4)), isSigned); };
-    if (at(0)->getType()->getPrimitiveSizeInBits() != 32 || at(1)->getType() != at(0)->getType()) Scope::unsupported(each_);
-    Value* product = scope_.CreateIntCast(scope_.call("dot", scope_.getInt32Ty(), {bytes(0, firstIsSigned), bytes(1, secondIsSigned)}), resultType(), firstIsSigned);
-    return accumulates ? scope_.CreateBinaryIntrinsic(firstIsSigned ? Intrinsic::sadd_sat : Intrinsic::uadd_sat, product, at(2)) : product;
+    const auto bytes = [&](size_t index, bool isSigned) {
+      return Scope::operand(scope_.CreateBitCast(at(index), FixedVectorType::get(scope_.getInt8Ty(), 4)), isSigned);
+    };
+    if (at(0)->getType()->getPrimitiveSizeInBits() != 32 || at(1)->getType() != at(0)->getType())
+      Scope::unsupported(each_);
+    Value* product = scope_.CreateIntCast(
+        scope_.call("dot", scope_.getInt32Ty(), {bytes(0, firstIsSigned), bytes(1, secondIsSigned)}), resultType(),
+        firstIsSigned);
+    return accumulates
+               ? scope_.CreateBinaryIntrinsic(firstIsSigned ? Intrinsic::sadd_sat : Intrinsic::uadd_sat, product, at(2))
+               : product;
   }
 
   std::optional<Value*> others() {
@@ -303,12 +356,15 @@ class Translator {
       case spv::OpUDotAccSat: return integerDot(false, false, true);
       case spv::OpSUDotAccSat: return integerDot(true, false, true);
       case spv::OpGenericCastToPtrExplicit: {
-        const char* name = each_[1] == spv::StorageClassWorkgroup ? "__to_local" : each_[1] == spv::StorageClassFunction ? "__to_private" : "__to_global";
+        const char* name = each_[1] == spv::StorageClassWorkgroup  ? "__to_local"
+                           : each_[1] == spv::StorageClassFunction ? "__to_private"
+                                                                   : "__to_global";
         return scope_.CreateCall(scope_.module.getOrInsertFunction(name, resultType(), at(0)->getType()), at(0));
       }
       case spv::OpGenericPtrMemSemantics:
         // The two fence flags become the Workgroup and CrossWorkgroup bits.
-        return scope_.CreateShl(callAndResize("get_fence", scope_.getInt32Ty(), {Operand{at(0), "void*"}}), spv::MemorySemanticsWorkgroupMemoryShift);
+        return scope_.CreateShl(callAndResize("get_fence", scope_.getInt32Ty(), {Operand{at(0), "void*"}}),
+                                spv::MemorySemanticsWorkgroupMemoryShift);
       default: return std::nullopt;
     }
   }
@@ -350,17 +406,23 @@ constexpr std::array<BuiltInVariable, 22> kVariables{{
 
 }  // namespace
 
-std::optional<Value*> translateBuiltin(Scope& scope, const Instruction& instruction) { return Translator(scope, instruction).translate(); }
+std::optional<Value*> translateBuiltin(Scope& scope, const Instruction& instruction) {
+  return Translator(scope, instruction).translate();
+}
 
 Value* readBuiltInVariable(Scope& scope, const Instruction& variable) {
   const uint32_t which = scope.decoration(variable.result, spv::DecorationBuiltIn).value_or(UINT32_MAX);
   const auto* known = find_if(kVariables, [&](const BuiltInVariable& each) { return each.which == which; });
   Type* type = scope.pointee(variable.result);
   const auto* vector = dyn_cast<FixedVectorType>(type);
-  const bool wantsVector = known != kVariables.end() && (known->form == BuiltInVariable::kPerAxis || known->form == BuiltInVariable::kMask);
-  if (known == kVariables.end() || !type->isIntOrIntVectorTy() || wantsVector != (vector != nullptr)) Scope::unsupported(variable);
+  const bool wantsVector =
+      known != kVariables.end() && (known->form == BuiltInVariable::kPerAxis || known->form == BuiltInVariable::kMask);
+  if (known == kVariables.end() || !type->isIntOrIntVectorTy() || wantsVector != (vector != nullptr))
+    Scope::unsupported(variable);
   if (known->form == BuiltInVariable::kMask) return scope.call(known->function, type, {});
-  if (vector == nullptr) return scope.CreateZExtOrTrunc(scope.call(known->function, scope.getIntNTy(known->form == BuiltInVariable::kSize ? 64 : 32), {}), type);
+  if (vector == nullptr)
+    return scope.CreateZExtOrTrunc(
+        scope.call(known->function, scope.getIntNTy(known->form == BuiltInVariable::kSize ? 64 : 32), {}), type);
   Value* all = PoisonValue::get(type);
   for (unsigned axis = 0; axis < vector->getNumElements(); ++axis) {
     Value* value = scope.call(known->function, scope.getInt64Ty(), {Scope::operand(scope.getInt32(axis), false)});

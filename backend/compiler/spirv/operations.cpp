@@ -20,33 +20,68 @@ std::optional<T> lookUp(Table<T> table, spv::Op opcode) {
   return found != table.end() ? std::optional(found->second) : std::nullopt;
 }
 
-const Table<Opcode::BinaryOps> kBinary{
-    {spv::OpIAdd, Opcode::Add}, {spv::OpISub, Opcode::Sub}, {spv::OpIMul, Opcode::Mul}, {spv::OpUDiv, Opcode::UDiv}, {spv::OpSDiv, Opcode::SDiv},
-    {spv::OpUMod, Opcode::URem}, {spv::OpSRem, Opcode::SRem}, {spv::OpFAdd, Opcode::FAdd}, {spv::OpFSub, Opcode::FSub}, {spv::OpFMul, Opcode::FMul},
-    {spv::OpFDiv, Opcode::FDiv}, {spv::OpBitwiseAnd, Opcode::And}, {spv::OpBitwiseOr, Opcode::Or}, {spv::OpBitwiseXor, Opcode::Xor},
-    {spv::OpLogicalAnd, Opcode::And}, {spv::OpLogicalOr, Opcode::Or}, {spv::OpShiftLeftLogical, Opcode::Shl},
-    {spv::OpShiftRightLogical, Opcode::LShr}, {spv::OpShiftRightArithmetic, Opcode::AShr}};
+const Table<Opcode::BinaryOps> kBinary{{spv::OpIAdd, Opcode::Add},
+                                       {spv::OpISub, Opcode::Sub},
+                                       {spv::OpIMul, Opcode::Mul},
+                                       {spv::OpUDiv, Opcode::UDiv},
+                                       {spv::OpSDiv, Opcode::SDiv},
+                                       {spv::OpUMod, Opcode::URem},
+                                       {spv::OpSRem, Opcode::SRem},
+                                       {spv::OpFAdd, Opcode::FAdd},
+                                       {spv::OpFSub, Opcode::FSub},
+                                       {spv::OpFMul, Opcode::FMul},
+                                       {spv::OpFDiv, Opcode::FDiv},
+                                       {spv::OpBitwiseAnd, Opcode::And},
+                                       {spv::OpBitwiseOr, Opcode::Or},
+                                       {spv::OpBitwiseXor, Opcode::Xor},
+                                       {spv::OpLogicalAnd, Opcode::And},
+                                       {spv::OpLogicalOr, Opcode::Or},
+                                       {spv::OpShiftLeftLogical, Opcode::Shl},
+                                       {spv::OpShiftRightLogical, Opcode::LShr},
+                                       {spv::OpShiftRightArithmetic, Opcode::AShr}};
 
-const Table<CmpInst::Predicate> kComparisons{
-    {spv::OpIEqual, CmpInst::ICMP_EQ}, {spv::OpINotEqual, CmpInst::ICMP_NE}, {spv::OpLogicalEqual, CmpInst::ICMP_EQ}, {spv::OpLogicalNotEqual, CmpInst::ICMP_NE},
-    {spv::OpPtrEqual, CmpInst::ICMP_EQ}, {spv::OpPtrNotEqual, CmpInst::ICMP_NE}, {spv::OpUGreaterThan, CmpInst::ICMP_UGT}, {spv::OpSGreaterThan, CmpInst::ICMP_SGT},
-    {spv::OpUGreaterThanEqual, CmpInst::ICMP_UGE}, {spv::OpSGreaterThanEqual, CmpInst::ICMP_SGE}, {spv::OpULessThan, CmpInst::ICMP_ULT},
-    {spv::OpSLessThan, CmpInst::ICMP_SLT}, {spv::OpULessThanEqual, CmpInst::ICMP_ULE}, {spv::OpSLessThanEqual, CmpInst::ICMP_SLE},
-    {spv::OpFOrdEqual, CmpInst::FCMP_OEQ}, {spv::OpFUnordEqual, CmpInst::FCMP_UEQ}, {spv::OpFOrdNotEqual, CmpInst::FCMP_ONE},
-    {spv::OpFUnordNotEqual, CmpInst::FCMP_UNE}, {spv::OpFOrdLessThan, CmpInst::FCMP_OLT}, {spv::OpFUnordLessThan, CmpInst::FCMP_ULT},
-    {spv::OpFOrdGreaterThan, CmpInst::FCMP_OGT}, {spv::OpFUnordGreaterThan, CmpInst::FCMP_UGT}, {spv::OpFOrdLessThanEqual, CmpInst::FCMP_OLE},
-    {spv::OpFUnordLessThanEqual, CmpInst::FCMP_ULE}, {spv::OpFOrdGreaterThanEqual, CmpInst::FCMP_OGE}, {spv::OpFUnordGreaterThanEqual, CmpInst::FCMP_UGE},
-    {spv::OpLessOrGreater, CmpInst::FCMP_ONE}, {spv::OpOrdered, CmpInst::FCMP_ORD}, {spv::OpUnordered, CmpInst::FCMP_UNO}};
+const Table<CmpInst::Predicate> kComparisons{{spv::OpIEqual, CmpInst::ICMP_EQ},
+                                             {spv::OpINotEqual, CmpInst::ICMP_NE},
+                                             {spv::OpLogicalEqual, CmpInst::ICMP_EQ},
+                                             {spv::OpLogicalNotEqual, CmpInst::ICMP_NE},
+                                             {spv::OpPtrEqual, CmpInst::ICMP_EQ},
+                                             {spv::OpPtrNotEqual, CmpInst::ICMP_NE},
+                                             {spv::OpUGreaterThan, CmpInst::ICMP_UGT},
+                                             {spv::OpSGreaterThan, CmpInst::ICMP_SGT},
+                                             {spv::OpUGreaterThanEqual, CmpInst::ICMP_UGE},
+                                             {spv::OpSGreaterThanEqual, CmpInst::ICMP_SGE},
+                                             {spv::OpULessThan, CmpInst::ICMP_ULT},
+                                             {spv::OpSLessThan, CmpInst::ICMP_SLT},
+                                             {spv::OpULessThanEqual, CmpInst::ICMP_ULE},
+                                             {spv::OpSLessThanEqual, CmpInst::ICMP_SLE},
+                                             {spv::OpFOrdEqual, CmpInst::FCMP_OEQ},
+                                             {spv::OpFUnordEqual, CmpInst::FCMP_UEQ},
+                                             {spv::OpFOrdNotEqual, CmpInst::FCMP_ONE},
+                                             {spv::OpFUnordNotEqual, CmpInst::FCMP_UNE},
+                                             {spv::OpFOrdLessThan, CmpInst::FCMP_OLT},
+                                             {spv::OpFUnordLessThan, CmpInst::FCMP_ULT},
+                                             {spv::OpFOrdGreaterThan, CmpInst::FCMP_OGT},
+                                             {spv::OpFUnordGreaterThan, CmpInst::FCMP_UGT},
+                                             {spv::OpFOrdLessThanEqual, CmpInst::FCMP_OLE},
+                                             {spv::OpFUnordLessThanEqual, CmpInst::FCMP_ULE},
+                                             {spv::OpFOrdGreaterThanEqual, CmpInst::FCMP_OGE},
+                                             {spv::OpFUnordGreaterThanEqual, CmpInst::FCMP_UGE},
+                                             {spv::OpLessOrGreater, CmpInst::FCMP_ONE},
+                                             {spv::OpOrdered, CmpInst::FCMP_ORD},
+                                             {spv::OpUnordered, CmpInst::FCMP_UNO}};
 
-const Table<FPClassTest> kClassTests{{spv::OpIsNan, fcNan}, {spv::OpIsInf, fcInf}, {spv::OpIsFinite, fcFinite}, {spv::OpIsNormal, fcNormal}};
+const Table<FPClassTest> kClassTests{
+    {spv::OpIsNan, fcNan}, {spv::OpIsInf, fcInf}, {spv::OpIsFinite, fcFinite}, {spv::OpIsNormal, fcNormal}};
 
 struct Signs {
   bool from;
   bool to;
 };
-const Table<Signs> kConversions{{spv::OpConvertFToU, {true, false}}, {spv::OpConvertFToS, {true, true}}, {spv::OpConvertSToF, {true, true}},
-                                {spv::OpConvertUToF, {false, true}}, {spv::OpUConvert, {false, false}}, {spv::OpSConvert, {true, true}},
-                                {spv::OpFConvert, {true, true}}, {spv::OpSatConvertSToU, {true, false}}, {spv::OpSatConvertUToS, {false, true}}};
+const Table<Signs> kConversions{{spv::OpConvertFToU, {true, false}},   {spv::OpConvertFToS, {true, true}},
+                                {spv::OpConvertSToF, {true, true}},    {spv::OpConvertUToF, {false, true}},
+                                {spv::OpUConvert, {false, false}},     {spv::OpSConvert, {true, true}},
+                                {spv::OpFConvert, {true, true}},       {spv::OpSatConvertSToU, {true, false}},
+                                {spv::OpSatConvertUToS, {false, true}}};
 
 class Translator {
  public:
@@ -68,7 +103,8 @@ class Translator {
   bool has(spv::Decoration decoration) { return scope_.decoration(each_.result, decoration).has_value(); }
 
   Value* binary(Opcode::BinaryOps opcode) {
-    Value* result = scope_.CreateBinOp(opcode, at(0), Opcode::isShift(opcode) ? scope_.CreateZExtOrTrunc(at(1), resultType()) : at(1));
+    Value* result = scope_.CreateBinOp(opcode, at(0),
+                                       Opcode::isShift(opcode) ? scope_.CreateZExtOrTrunc(at(1), resultType()) : at(1));
     if (auto* made = dyn_cast<llvm::Instruction>(result); made != nullptr && isa<OverflowingBinaryOperator>(made)) {
       made->setHasNoSignedWrap(has(spv::DecorationNoSignedWrap));
       made->setHasNoUnsignedWrap(has(spv::DecorationNoUnsignedWrap));
@@ -78,9 +114,12 @@ class Translator {
 
   Value* convert(Signs signs) {
     const std::optional<uint32_t> rounding = scope_.decoration(each_.result, spv::DecorationFPRoundingMode);
-    const bool saturates = has(spv::DecorationSaturatedConversion) || each_.opcode == spv::OpSatConvertSToU || each_.opcode == spv::OpSatConvertUToS;
-    if (!rounding && !saturates) return scope_.CreateCast(CastInst::getCastOpcode(at(0), signs.from, resultType(), signs.to), at(0), resultType());
-    const std::string name = format("convert_{}{}{}", Scope::spell(resultType()->getScalarType(), signs.to), saturates ? "_sat" : "", rounding ? roundingSuffix(*rounding) : "");
+    const bool saturates = has(spv::DecorationSaturatedConversion) || each_.opcode == spv::OpSatConvertSToU ||
+                           each_.opcode == spv::OpSatConvertUToS;
+    if (!rounding && !saturates)
+      return scope_.CreateCast(CastInst::getCastOpcode(at(0), signs.from, resultType(), signs.to), at(0), resultType());
+    const std::string name = format("convert_{}{}{}", Scope::spell(resultType()->getScalarType(), signs.to),
+                                    saturates ? "_sat" : "", rounding ? roundingSuffix(*rounding) : "");
     return scope_.call(name, resultType(), {scope_.operand(each_[0], signs.from)});
   }
 
@@ -94,7 +133,8 @@ class Translator {
     Value* zero = Constant::getNullValue(resultType());
     Value* moves = scope_.CreateAnd(scope_.CreateCmp(isFloat ? CmpInst::FCMP_ONE : CmpInst::ICMP_NE, rest, zero),
                                     scope_.CreateXor(isNegative(rest), isNegative(at(1))));
-    Value* result = scope_.CreateSelect(moves, scope_.CreateBinOp(isFloat ? Opcode::FAdd : Opcode::Add, rest, at(1)), rest);
+    Value* result =
+        scope_.CreateSelect(moves, scope_.CreateBinOp(isFloat ? Opcode::FAdd : Opcode::Add, rest, at(1)), rest);
     return isFloat ? scope_.CreateCopySign(result, at(1)) : result;
   }
 
@@ -117,16 +157,24 @@ class Translator {
       case spv::OpSMod: return modulo(scope_.CreateSRem(at(0), at(1)), false);
       case spv::OpFRem: return binaryBuiltin("fmod", resultType());
       case spv::OpFMod: return modulo(binaryBuiltin("fmod", resultType()), true);
-      case spv::OpVectorTimesScalar: return scope_.CreateFMul(at(0), scope_.CreateVectorSplat(cast<VectorType>(resultType())->getElementCount(), at(1)));
-      case spv::OpDot: return scope_.CreateFAddReduce(ConstantFP::getNegativeZero(resultType()), scope_.CreateFMul(at(0), at(1)));
+      case spv::OpVectorTimesScalar:
+        return scope_.CreateFMul(at(0),
+                                 scope_.CreateVectorSplat(cast<VectorType>(resultType())->getElementCount(), at(1)));
+      case spv::OpDot:
+        return scope_.CreateFAddReduce(ConstantFP::getNegativeZero(resultType()), scope_.CreateFMul(at(0), at(1)));
       case spv::OpIAddCarry: {
         Value* sum = scope_.CreateAdd(at(0), at(1));
         return pairOf(sum, scope_.CreateZExt(scope_.CreateICmpULT(sum, at(0)), sum->getType()));
       }
-      case spv::OpISubBorrow: return pairOf(scope_.CreateSub(at(0), at(1)), scope_.CreateZExt(scope_.CreateICmpULT(at(0), at(1)), at(0)->getType()));
+      case spv::OpISubBorrow:
+        return pairOf(scope_.CreateSub(at(0), at(1)),
+                      scope_.CreateZExt(scope_.CreateICmpULT(at(0), at(1)), at(0)->getType()));
       case spv::OpUMulExtended:
-      case spv::OpSMulExtended: return pairOf(scope_.CreateMul(at(0), at(1)), binaryBuiltin("mul_hi", at(0)->getType(), each_.opcode == spv::OpSMulExtended));
-      case spv::OpBitCount: return scope_.CreateZExtOrTrunc(scope_.CreateUnaryIntrinsic(Intrinsic::ctpop, at(0)), resultType());
+      case spv::OpSMulExtended:
+        return pairOf(scope_.CreateMul(at(0), at(1)),
+                      binaryBuiltin("mul_hi", at(0)->getType(), each_.opcode == spv::OpSMulExtended));
+      case spv::OpBitCount:
+        return scope_.CreateZExtOrTrunc(scope_.CreateUnaryIntrinsic(Intrinsic::ctpop, at(0)), resultType());
       case spv::OpBitReverse: return scope_.CreateUnaryIntrinsic(Intrinsic::bitreverse, at(0));
       case spv::OpAny: return scope_.CreateOrReduce(at(0));
       case spv::OpAll: return scope_.CreateAndReduce(at(0));
@@ -134,19 +182,23 @@ class Translator {
       case spv::OpSelect: return scope_.CreateSelect(at(0), at(1), at(2));
       case spv::OpBitcast:
         if (!resultType()->isPointerTy()) return scope_.CreateBitCast(asIntegers(at(0)), resultType());
-        return at(0)->getType() == resultType() ? at(0) : scope_.CreateIntToPtr(scope_.CreateBitCast(asIntegers(at(0)), scope_.getInt64Ty()), resultType());
+        return at(0)->getType() == resultType()
+                   ? at(0)
+                   : scope_.CreateIntToPtr(scope_.CreateBitCast(asIntegers(at(0)), scope_.getInt64Ty()), resultType());
       default: return std::nullopt;
     }
   }
 
   Value* extract(Value* whole, uint32_t index) {
-    return whole->getType()->isVectorTy() ? scope_.CreateExtractElement(whole, index) : scope_.CreateExtractValue(whole, index);
+    return whole->getType()->isVectorTy() ? scope_.CreateExtractElement(whole, index)
+                                          : scope_.CreateExtractValue(whole, index);
   }
 
   Value* insert(Value* whole, Value* part, std::span<const uint32_t> path) {
     if (path.empty()) return part;
     part = insert(path.size() > 1 ? extract(whole, path[0]) : nullptr, part, path.subspan(1));
-    return whole->getType()->isVectorTy() ? scope_.CreateInsertElement(whole, part, path[0]) : scope_.CreateInsertValue(whole, part, path[0]);
+    return whole->getType()->isVectorTy() ? scope_.CreateInsertElement(whole, part, path[0])
+                                          : scope_.CreateInsertValue(whole, part, path[0]);
   }
 
   /// The scalars of these scalars and vectors, in order.
@@ -154,7 +206,8 @@ class Translator {
     SmallVector<Value*> all;
     for (Value* value : scope_.values(ids)) {
       const auto* vector = dyn_cast<FixedVectorType>(value->getType());
-      for (unsigned index = 0; index < (vector ? vector->getNumElements() : 1); ++index) all.push_back(vector ? extract(value, index) : value);
+      for (unsigned index = 0; index < (vector ? vector->getNumElements() : 1); ++index)
+        all.push_back(vector ? extract(value, index) : value);
     }
     return all;
   }
@@ -179,7 +232,8 @@ class Translator {
       case spv::OpCompositeInsert: return insert(at(1), at(0), each_.from(2));
       case spv::OpSampledImage: return pairOf(at(0), at(1));
       case spv::OpImage: return extract(at(0), 0);
-      case spv::OpCompositeConstruct: return construct(resultType()->isVectorTy() ? components(each_.words) : scope_.values(each_.words));
+      case spv::OpCompositeConstruct:
+        return construct(resultType()->isVectorTy() ? components(each_.words) : scope_.values(each_.words));
       case spv::OpCompositeExtract: {
         Value* part = at(0);
         for (const uint32_t index : each_.from(1)) part = extract(part, index);
@@ -187,7 +241,8 @@ class Translator {
       }
       case spv::OpVectorShuffle: {
         const SmallVector<Value*> both = components(each_.from(0).first(2));
-        return construct(SmallVector<Value*>(map_range(each_.from(2), [&](uint32_t index) { return index < both.size() ? both[index] : nullptr; })));
+        return construct(SmallVector<Value*>(
+            map_range(each_.from(2), [&](uint32_t index) { return index < both.size() ? both[index] : nullptr; })));
       }
       default: return std::nullopt;
     }
@@ -218,7 +273,8 @@ class Translator {
       type = GetElementPtrInst::getTypeAtIndex(type, index);
       if (type == nullptr) Scope::unsupported(each_);
     }
-    return scope_.CreateGEP(sizedPointee(0), at(0), indices, "", isInBounds ? GEPNoWrapFlags::inBounds() : GEPNoWrapFlags::none());
+    return scope_.CreateGEP(sizedPointee(0), at(0), indices, "",
+                            isInBounds ? GEPNoWrapFlags::inBounds() : GEPNoWrapFlags::none());
   }
 
   Value* copyMemory(Value* bytes, size_t accessIndex) {
@@ -228,16 +284,20 @@ class Translator {
 
   std::optional<Value*> memory() {
     switch (each_.opcode) {
-      case spv::OpLoad: return scope_.CreateAlignedLoad(sizedPointee(0), at(0), accessAt(1).alignment, accessAt(1).isVolatile);
+      case spv::OpLoad:
+        return scope_.CreateAlignedLoad(sizedPointee(0), at(0), accessAt(1).alignment, accessAt(1).isVolatile);
       case spv::OpStore: return scope_.CreateAlignedStore(at(1), at(0), accessAt(2).alignment, accessAt(2).isVolatile);
-      case spv::OpCopyMemory: return copyMemory(scope_.getInt64(scope_.module.getDataLayout().getTypeAllocSize(sizedPointee(0))), 2);
+      case spv::OpCopyMemory:
+        return copyMemory(scope_.getInt64(scope_.module.getDataLayout().getTypeAllocSize(sizedPointee(0))), 2);
       case spv::OpCopyMemorySized: return copyMemory(scope_.CreateZExt(at(2), scope_.getInt64Ty()), 3);
       case spv::OpAccessChain: return chain(false, false);
       case spv::OpInBoundsAccessChain: return chain(false, true);
       case spv::OpPtrAccessChain: return chain(true, false);
       case spv::OpInBoundsPtrAccessChain: return chain(true, true);
-      case spv::OpPtrDiff: return scope_.CreateSExtOrTrunc(scope_.CreatePtrDiff(sizedPointee(0), at(0), at(1)), resultType());
-      case spv::OpSizeOf: return ConstantInt::get(resultType(), scope_.module.getDataLayout().getTypeAllocSize(sizedPointee(0)));
+      case spv::OpPtrDiff:
+        return scope_.CreateSExtOrTrunc(scope_.CreatePtrDiff(sizedPointee(0), at(0), at(1)), resultType());
+      case spv::OpSizeOf:
+        return ConstantInt::get(resultType(), scope_.module.getDataLayout().getTypeAllocSize(sizedPointee(0)));
       case spv::OpConvertPtrToU: return scope_.CreatePtrToInt(at(0), resultType());
       case spv::OpConvertUToPtr: return scope_.CreateIntToPtr(at(0), resultType());
       case spv::OpPtrCastToGeneric:
@@ -257,6 +317,8 @@ const char* roundingSuffix(uint32_t mode) {
   return kSuffixes[mode % kSuffixes.size()];
 }
 
-std::optional<Value*> translateOperation(Scope& scope, const Instruction& instruction) { return Translator(scope, instruction).translate(); }
+std::optional<Value*> translateOperation(Scope& scope, const Instruction& instruction) {
+  return Translator(scope, instruction).translate();
+}
 
 }  // namespace cruller::compiler::spirv

@@ -33,7 +33,8 @@ const char* requirementOf(uint32_t mode) {
 
 class Reader {
  public:
-  Reader(std::span<const Instruction> source, const SpecializationConstants& constants, const Options& options, llvm::Module& module)
+  Reader(std::span<const Instruction> source, const SpecializationConstants& constants, const Options& options,
+         llvm::Module& module)
       : source_(source), constants_(constants), options_(options), scope_(module, source) {}
 
   void read() {
@@ -44,7 +45,8 @@ class Reader {
     }
     chooseFloatRules();
     for (auto start = firstFunction; start != source_.end();) {
-      const auto end = std::find_if(start + 1, source_.end(), [](const Instruction& each) { return each.opcode == spv::OpFunction; });
+      const auto end = std::find_if(start + 1, source_.end(),
+                                    [](const Instruction& each) { return each.opcode == spv::OpFunction; });
       readFunction({start, end});
       start = end;
     }
@@ -90,7 +92,8 @@ class Reader {
     Type* type = scope_.type(each.type);
     const bool isTrue = each.opcode == spv::OpConstantTrue || each.opcode == spv::OpSpecConstantTrue;
     APInt bits = type->isIntegerTy(1) ? APInt(1, isTrue ? 1 : 0) : literal(each.words, type);
-    if (const std::optional<uint32_t> id = scope_.decoration(each.result, spv::DecorationSpecId); id && constants_.contains(*id)) {
+    if (const std::optional<uint32_t> id = scope_.decoration(each.result, spv::DecorationSpecId);
+        id && constants_.contains(*id)) {
       const uint64_t given = constants_.at(*id);
       bits = APInt(64, type->isIntegerTy(1) && given != 0 ? 1 : given).trunc(bits.getBitWidth());
     }
@@ -106,16 +109,22 @@ class Reader {
 
   /// The builder folds an operation on constants. It is given a block in case this one does not fold.
   Value* evaluate(const Instruction& each) {
-    Function* scratch = Function::Create(FunctionType::get(scope_.getVoidTy(), false), GlobalValue::InternalLinkage, "", scope_.module);
+    Function* scratch =
+        Function::Create(FunctionType::get(scope_.getVoidTy(), false), GlobalValue::InternalLinkage, "", scope_.module);
     scope_.SetInsertPoint(BasicBlock::Create(scope_.getContext(), "", scratch));
-    const Instruction operation{static_cast<spv::Op>(each[0]), each.type, each.result, {each.words.begin() + 1, each.words.end()}};
+    const Instruction operation{
+        static_cast<spv::Op>(each[0]), each.type, each.result, {each.words.begin() + 1, each.words.end()}};
     // The validator does not look inside these.
     const bool isArithmetic = operation.opcode >= spv::OpSNegate && operation.opcode <= spv::OpFMod;
-    const bool comparesOrMasks = (operation.opcode >= spv::OpLogicalEqual && operation.opcode <= spv::OpSLessThanEqual && operation.opcode != spv::OpSelect) ||
+    const bool comparesOrMasks = (operation.opcode >= spv::OpLogicalEqual &&
+                                  operation.opcode <= spv::OpSLessThanEqual && operation.opcode != spv::OpSelect) ||
                                  (operation.opcode >= spv::OpBitwiseOr && operation.opcode <= spv::OpNot);
-    if ((isArithmetic || comparesOrMasks) && !all_equal(map_range(scope_.values(operation.words), std::mem_fn(&Value::getType)))) Scope::unsupported(each);
+    if ((isArithmetic || comparesOrMasks) &&
+        !all_equal(map_range(scope_.values(operation.words), std::mem_fn(&Value::getType))))
+      Scope::unsupported(each);
     Value* result = translateOperation(scope_, operation).value_or(nullptr);
-    if (!isa_and_nonnull<Constant>(result) || result->getType() != scope_.type(each.type)) Scope::unsupported(operation);
+    if (!isa_and_nonnull<Constant>(result) || result->getType() != scope_.type(each.type))
+      Scope::unsupported(operation);
     scope_.ClearInsertionPoint();
     scratch->eraseFromParent();
     return result;
@@ -124,9 +133,12 @@ class Reader {
   Value* globalVariable(const Instruction& each) {
     Type* type = scope_.pointee(each.result);
     const Align alignment = alignmentOf(each.result);
-    Constant* first = each.words.size() > 1 ? scope_.constant(each[1]) : each[0] == spv::StorageClassWorkgroup ? UndefValue::get(type) : Constant::getNullValue(type);
-    auto* variable = new GlobalVariable(scope_.module, type, each[0] == spv::StorageClassUniformConstant, GlobalValue::InternalLinkage,
-                                        isImported(each.result) ? nullptr : first, "", nullptr, GlobalValue::NotThreadLocal, addressSpaceOf(each[0]));
+    Constant* first = each.words.size() > 1                   ? scope_.constant(each[1])
+                      : each[0] == spv::StorageClassWorkgroup ? UndefValue::get(type)
+                                                              : Constant::getNullValue(type);
+    auto* variable = new GlobalVariable(scope_.module, type, each[0] == spv::StorageClassUniformConstant,
+                                        GlobalValue::InternalLinkage, isImported(each.result) ? nullptr : first, "",
+                                        nullptr, GlobalValue::NotThreadLocal, addressSpaceOf(each[0]));
     variable->setAlignment(alignment);
     link(each.result, *variable);
     return variable;
@@ -154,7 +166,8 @@ class Reader {
   }
 
   void declareFunction(const Instruction& each) {
-    Function* function = Function::Create(cast<FunctionType>(scope_.type(each[1])), GlobalValue::ExternalLinkage, "", scope_.module);
+    Function* function =
+        Function::Create(cast<FunctionType>(scope_.type(each[1])), GlobalValue::ExternalLinkage, "", scope_.module);
     link(each.result, *function);
     scope_.define(each.result, function);
   }
@@ -175,7 +188,8 @@ class Reader {
     scope_.SetInsertPoint(prologue);
     for (const Instruction* input : inputs_) {
       const auto mentions = [&](const Instruction& each) {
-        const bool takesPointer = each.opcode == spv::OpLoad || each.opcode == spv::OpBitcast || each.opcode == spv::OpCopyObject ||
+        const bool takesPointer = each.opcode == spv::OpLoad || each.opcode == spv::OpBitcast ||
+                                  each.opcode == spv::OpCopyObject ||
                                   (each.opcode >= spv::OpAccessChain && each.opcode <= spv::OpInBoundsPtrAccessChain);
         return takesPointer && each[0] == input->result;
       };
@@ -189,7 +203,8 @@ class Reader {
     }
     scope_.CreateBr(prologue->getNextNode());
     for (const Instruction& each : body) {
-      if (Value* result = readInstruction(each); result != nullptr && each.result != 0) scope_.define(each.result, result);
+      if (Value* result = readInstruction(each); result != nullptr && each.result != 0)
+        scope_.define(each.result, result);
     }
     for (const Instruction& each : body) {
       if (each.opcode == spv::OpPhi) completePhi(each);
@@ -218,7 +233,8 @@ class Reader {
     for (size_t index = 0; index < each.words.size(); index += 2) {
       BasicBlock* from = block(each[index + 1]);
       scope_.SetInsertPoint(from->getTerminator());
-      for (auto edges = count(successors(from), phi->getParent()); edges > 0; --edges) phi->addIncoming(scope_.value(each[index]), from);
+      for (auto edges = count(successors(from), phi->getParent()); edges > 0; --edges)
+        phi->addIncoming(scope_.value(each[index]), from);
     }
   }
 
@@ -261,7 +277,8 @@ class Reader {
       case spv::OpReturn: return scope_.CreateRetVoid();
       case spv::OpReturnValue: return scope_.CreateRet(scope_.value(each[0]));
       case spv::OpUnreachable: return scope_.CreateUnreachable();
-      case spv::OpFunctionCall: return scope_.CreateCall(cast<Function>(scope_.value(each[0])), scope_.values(each.from(1)));
+      case spv::OpFunctionCall:
+        return scope_.CreateCall(cast<Function>(scope_.value(each[0])), scope_.values(each.from(1)));
       default: break;
     }
     std::optional<Value*> result = translateOperation(scope_, each);
@@ -274,7 +291,9 @@ class Reader {
   /// Grants float division and square roots the error that OpenCL C has by default.
   void allowInexact(Value* result) {
     auto* made = dyn_cast_or_null<llvm::Instruction>(result);
-    if (made == nullptr || !made->getType()->getScalarType()->isFloatTy() || hasOption("-cl-fp32-correctly-rounded-divide-sqrt")) return;
+    if (made == nullptr || !made->getType()->getScalarType()->isFloatTy() ||
+        hasOption("-cl-fp32-correctly-rounded-divide-sqrt"))
+      return;
     if (made->getOpcode() == llvm::Instruction::FDiv || calleeName(*made).starts_with("sqrt(")) {
       made->setMetadata(LLVMContext::MD_fpmath, MDBuilder(scope_.getContext()).createFPMath(2.5));
     }
@@ -304,7 +323,8 @@ class Reader {
       const char* requirement = requirementOf(mode[1]);
       if (requirement == nullptr) continue;
       SmallVector<Metadata*> size;
-      for (const uint32_t word : mode.from(2)) size.push_back(ConstantAsMetadata::get(scope_.getInt64(byId ? scope_.number(word) : word)));
+      for (const uint32_t word : mode.from(2))
+        size.push_back(ConstantAsMetadata::get(scope_.getInt64(byId ? scope_.number(word) : word)));
       kernel->setMetadata(requirement, MDNode::get(context, size));
     }
   }
@@ -318,7 +338,8 @@ class Reader {
 
 }  // namespace
 
-void read(std::span<const Instruction> source, const SpecializationConstants& constants, const Options& options, llvm::Module& module) {
+void read(std::span<const Instruction> source, const SpecializationConstants& constants, const Options& options,
+          llvm::Module& module) {
   Reader(source, constants, options, module).read();
 }
 

@@ -18,8 +18,8 @@ enum ImageOperand : uint8_t { kDimension, kDepth, kArrayed, kImageOperands = 7 }
 std::string spellImage(const TargetExtType& image) {
   const unsigned dimension = image.getIntParameter(kDimension);
   const std::string shape = dimension == spv::DimBuffer ? "1d_buffer" : format("{}d", dimension + 1);
-  return format("ocl_image{}{}{}_{}", shape, image.getIntParameter(kArrayed) != 0 ? "_array" : "", image.getIntParameter(kDepth) == 1 ? "_depth" : "",
-                image.getIntParameter(kImageOperands - 1));
+  return format("ocl_image{}{}{}_{}", shape, image.getIntParameter(kArrayed) != 0 ? "_array" : "",
+                image.getIntParameter(kDepth) == 1 ? "_depth" : "", image.getIntParameter(kImageOperands - 1));
 }
 
 }  // namespace
@@ -34,7 +34,8 @@ unsigned addressSpaceOf(uint32_t storageClass) {
   }
 }
 
-Scope::Scope(llvm::Module& destination, std::span<const Instruction> source) : IRBuilder<>(destination.getContext()), module(destination) {
+Scope::Scope(llvm::Module& destination, std::span<const Instruction> source)
+    : IRBuilder<>(destination.getContext()), module(destination) {
   for (const Instruction& each : source) {
     if (each.result != 0) definitions_[each.result] = &each;
     if (each.opcode == spv::OpName) names_[each[0]] = each.text(1);
@@ -46,7 +47,9 @@ Scope::Scope(llvm::Module& destination, std::span<const Instruction> source) : I
   }
 }
 
-void Scope::unsupported(const Instruction& instruction) { throw CompileError(format("this use of Op{} is not supported", spvOpcodeString(instruction.opcode))); }
+void Scope::unsupported(const Instruction& instruction) {
+  throw CompileError(format("this use of Op{} is not supported", spvOpcodeString(instruction.opcode)));
+}
 
 const Instruction& Scope::definition(Id id) const {
   const Instruction* found = definitions_.lookup(id);
@@ -73,13 +76,16 @@ Type* Scope::translateType(const Instruction& each) {
     case spv::OpTypeVector: return FixedVectorType::get(type(each[0]), each[1]);
     case spv::OpTypeArray: return ArrayType::get(member(each[0]), number(each[1]));
     case spv::OpTypeStruct:
-      return StructType::get(getContext(), SmallVector<Type*>(map_range(each.words, member)), decoration(each.result, spv::DecorationCPacked).has_value());
+      return StructType::get(getContext(), SmallVector<Type*>(map_range(each.words, member)),
+                             decoration(each.result, spv::DecorationCPacked).has_value());
     case spv::OpTypeOpaque: return StructType::create(getContext());
     case spv::OpTypePointer: return getPtrTy(addressSpaceOf(each[0]));
-    case spv::OpTypeFunction: return FunctionType::get(type(each[0]), SmallVector<Type*>(map_range(each.from(1), member)), false);
+    case spv::OpTypeFunction:
+      return FunctionType::get(type(each[0]), SmallVector<Type*>(map_range(each.from(1), member)), false);
     case spv::OpTypeEvent: return TargetExtType::get(getContext(), "spirv.Event");
     case spv::OpTypeSampler: return TargetExtType::get(getContext(), "spirv.Sampler");
-    case spv::OpTypeSampledImage: return StructType::get(type(each[0]), TargetExtType::get(getContext(), "spirv.Sampler"));
+    case spv::OpTypeSampledImage:
+      return StructType::get(type(each[0]), TargetExtType::get(getContext(), "spirv.Sampler"));
     case spv::OpTypeImage: {
       SmallVector<unsigned> operands(each.from(1).begin(), each.from(1).end());
       operands.resize(kImageOperands, spv::AccessQualifierReadOnly);
@@ -93,8 +99,9 @@ Value* Scope::value(Id id) {
   const Instruction& defined = definition(id);
   if (defined.opcode == spv::OpConstantSampler && GetInsertBlock() != nullptr) {
     const uint32_t bits = (defined[0] << abi::kSamplerAddressShift) | (defined[1] != 0 ? abi::kSamplerNormalized : 0) |
- (defined[2] == spv::SamplerFilterModeLinear ? abi::kSamplerLinear : abi::kSamplerNearest);
-    return CreateCall(module.getOrInsertFunction("__translate_sampler_initializer", type(defined.type), getInt32Ty()), getInt32(bits));
+                          (defined[2] == spv::SamplerFilterModeLinear ? abi::kSamplerLinear : abi::kSamplerNearest);
+    return CreateCall(module.getOrInsertFunction("__translate_sampler_initializer", type(defined.type), getInt32Ty()),
+                      getInt32(bits));
   }
   Value* found = values_.lookup(id);
   if (found == nullptr) throw CompileError(format("id {} is used before it has a value", id));
@@ -136,9 +143,12 @@ std::optional<uint32_t> Scope::decoration(Id id, spv::Decoration kind) const {
 }
 
 std::string Scope::spell(Type* type, bool isSigned) {
-  if (const auto* vector = dyn_cast<FixedVectorType>(type)) return format("{} vector[{}]", spell(vector->getElementType(), isSigned), vector->getNumElements());
+  if (const auto* vector = dyn_cast<FixedVectorType>(type))
+    return format("{} vector[{}]", spell(vector->getElementType(), isSigned), vector->getNumElements());
   if (const auto* opaque = dyn_cast<TargetExtType>(type)) {
-    return opaque->getName() == "spirv.Image" ? spellImage(*opaque) : opaque->getName() == "spirv.Event" ? "ocl_event" : "ocl_sampler";
+    return opaque->getName() == "spirv.Image"   ? spellImage(*opaque)
+           : opaque->getName() == "spirv.Event" ? "ocl_event"
+                                                : "ocl_sampler";
   }
   if (type->isFloatingPointTy()) return type->isHalfTy() ? "half" : type->isFloatTy() ? "float" : "double";
   if (!type->isIntegerTy()) return "void";
@@ -155,7 +165,8 @@ Scope::Operand Scope::operand(Id id, bool isSigned) {
 CallInst* Scope::call(const std::string& name, Type* result, ArrayRef<Operand> operands) {
   const SmallVector<Value*> arguments(map_range(operands, std::mem_fn(&Operand::value)));
   const SmallVector<Type*> types(map_range(arguments, std::mem_fn(&Value::getType)));
-  const std::string symbol = format("{}({})", name, cruller::join(map_range(operands, std::mem_fn(&Operand::spelling)), ", "));
+  const std::string symbol =
+      format("{}({})", name, cruller::join(map_range(operands, std::mem_fn(&Operand::spelling)), ", "));
   return CreateCall(module.getOrInsertFunction(symbol, FunctionType::get(result, types, false)), arguments);
 }
 

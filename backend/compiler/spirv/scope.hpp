@@ -40,7 +40,9 @@ class Scope : public llvm::IRBuilder<> {
     std::string spelling;
   };
   Operand operand(Id id, bool isSigned = true);
-  static Operand operand(llvm::Value* value, bool isSigned = true) { return {value, spell(value->getType(), isSigned)}; }
+  static Operand operand(llvm::Value* value, bool isSigned = true) {
+    return {value, spell(value->getType(), isSigned)};
+  }
 
   /// Calls an OpenCL C builtin.
   llvm::CallInst* call(const std::string& name, llvm::Type* result, llvm::ArrayRef<Operand> operands);

@@ -28,7 +28,8 @@ void addFalseExit(const Loop& loop) {
   BasicBlock* latch = SplitEdge(loop.getLoopLatch(), loop.getHeader());
   BasicBlock* exit = BasicBlock::Create(latch->getContext(), "", latch->getParent());
   ReturnInst::Create(latch->getContext(), exit);
-  ReplaceInstWithInst(latch->getTerminator(), BranchInst::Create(loop.getHeader(), exit, ConstantInt::getTrue(latch->getContext())));
+  ReplaceInstWithInst(latch->getTerminator(),
+                      BranchInst::Create(loop.getHeader(), exit, ConstantInt::getTrue(latch->getContext())));
 }
 
 /// Sends the back edge and every exit through a new latch.
@@ -93,7 +94,8 @@ class ControlTree::Parser {
     const PostDominatorTree postDominators(function);
     // Inner forks come first, so that an outer one finds their joins in place.
     for (BasicBlock* block : SmallVector<BasicBlock*>(post_order(&function))) {
-      if (conditionOf(block) != nullptr && !isLatch(block)) findJoin(block, postDominators[block]->getIDom()->getBlock());
+      if (conditionOf(block) != nullptr && !isLatch(block))
+        findJoin(block, postDominators[block]->getIDom()->getBlock());
     }
     for (BasicBlock* block : ReversePostOrderTraversal(&function)) order_.try_emplace(block, order_.size());
   }
@@ -117,7 +119,8 @@ class ControlTree::Parser {
         continue;
       }
       BasicBlock* next = block->getSingleSuccessor();
-      const bool goesOn = next != nullptr && next != stop && (next->getSinglePredecessor() != nullptr || loops_.isLoopHeader(next));
+      const bool goesOn =
+          next != nullptr && next != stop && (next->getSinglePredecessor() != nullptr || loops_.isLoopHeader(next));
       block = goesOn ? next : nullptr;
     }
     sequence.end = tree_.blocks_.size();

@@ -29,7 +29,8 @@ double bytesOf(const Instruction& instruction) {
 }
 
 bool isFree(const Instruction& instruction) {
-  return isa<PHINode, GetElementPtrInst, BitCastInst, ExtractElementInst, InsertElementInst, ExtractValueInst, FreezeInst>(instruction);
+  return isa<PHINode, GetElementPtrInst, BitCastInst, ExtractElementInst, InsertElementInst, ExtractValueInst,
+             FreezeInst>(instruction);
 }
 
 /// How often each block runs. In a divergent loop the lanes that are done wait for the slowest.
@@ -46,7 +47,8 @@ double accessCost(const Instruction& access, Shape address, unsigned lanes, doub
   const auto count = static_cast<double>(WideBuilder::scalarsOf(getLoadStoreType(&access)).size());
   if (address.isUniform()) return 2 * count;
   if (address.kind == Shape::Kind::Varying || !isContiguous(access, address.stride)) {
-    return isa<LoadInst>(access) ? lanes * kPerGatheredLane * std::max(1.0, count / 2) : lanes * kPerReplicatedLane * count;
+    return isa<LoadInst>(access) ? lanes * kPerGatheredLane * std::max(1.0, count / 2)
+                                 : lanes * kPerReplicatedLane * count;
   }
   const double elements = std::max(1.0, static_cast<double>(std::abs(address.stride)) * count / bytesOf(access));
   const double shuffles = registers * (elements - 1) * 0.5;
@@ -65,7 +67,8 @@ double scalarCost(Function& function, const HostTarget& target) {
     if (succ_size(&block) > 1 && (loop == nullptr || !loop->isLoopLatch(&block))) cost += weight * kUnpredictableBranch;
     for (const Instruction& instruction : block) {
       if (isFree(instruction)) continue;
-      const bool isArithmetic = instruction.getType()->isFPOrFPVectorTy() && !isa<LoadInst, ShuffleVectorInst>(instruction);
+      const bool isArithmetic =
+          instruction.getType()->isFPOrFPVectorTy() && !isa<LoadInst, ShuffleVectorInst>(instruction);
       const double each = instruction.isAtomic() ? kPerReplicatedLane : isArithmetic ? kDependentFloat : 0.5;
       cost += weight * each * std::ceil(bytesOf(instruction) / target.vectorBytes);
     }
@@ -117,7 +120,9 @@ unsigned registerPressure(const ControlTree& tree, const Shapes& shapes) {
     const auto& instruction = *cast<Instruction>(value);
     if (shapes.of(value).hasBase() || instruction.getType()->isIntOrIntVectorTy(1)) continue;
     // Offsets stand in for most pointers and 64-bit indices.
-    const int bytes = instruction.getType()->isPointerTy() || isa<SExtInst, ZExtInst>(instruction) ? 4 : static_cast<int>(bytesOf(instruction));
+    const int bytes = instruction.getType()->isPointerTy() || isa<SExtInst, ZExtInst>(instruction)
+                          ? 4
+                          : static_cast<int>(bytesOf(instruction));
     for (const auto [begin, end] : hotRanges) {
       unsigned lastUse = 0;
       for (const User* user : value->users()) {

@@ -25,7 +25,8 @@ void unfoldLinearIds(Function& entry) {
   std::array<SmallVector<CallInst*>, 3> localIds;
   for (unsigned axis = 0; axis < 3; ++axis) localIds[axis] = callsTo(entry, primitive::kLocalId[axis]);
   IRBuilder<> builder(&*entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  Value* rest = builder.CreateTrunc(callPure(builder, primitive::kLocalId[0], builder.getInt64Ty()), builder.getInt32Ty());
+  Value* rest =
+      builder.CreateTrunc(callPure(builder, primitive::kLocalId[0], builder.getInt64Ty()), builder.getInt32Ty());
   std::array<Value*, 3> local{};
   std::array<Value*, 3> global{};
   for (unsigned axis = 0; axis < 3; ++axis) {
@@ -74,7 +75,8 @@ void lowerPrimitives(Function& entry, const compiler::KernelInfo& kernel, const 
       IRBuilder<> builder(call);
       LoadInst* id = loadFromTile(builder, offsetof(Tile, group), axis);
       if (facts.narrowIds) {
-        id->setMetadata(LLVMContext::MD_range, MDBuilder(entry.getContext()).createRange(APInt(64, 0), APInt(64, kNarrowBound)));
+        id->setMetadata(LLVMContext::MD_range,
+                        MDBuilder(entry.getContext()).createRange(APInt(64, 0), APInt(64, kNarrowBound)));
       }
       replaceAndErase(*call, id);
     }

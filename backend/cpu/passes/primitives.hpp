@@ -22,9 +22,9 @@ inline constexpr llvm::StringLiteral kBarrier = "__cruller_barrier";
 inline constexpr llvm::StringLiteral kFrame = "__cruller_frame";
 
 // The widener lowers these.
-inline constexpr llvm::StringLiteral kLane = "__cruller_lane";                ///< `uint ()`
-inline constexpr llvm::StringLiteral kShuffle = "__cruller_shuffle";          ///< `uint (uint value, uint lane)`
-inline constexpr llvm::StringLiteral kBallot = "__cruller_ballot";            ///< `uint (bool)`
+inline constexpr llvm::StringLiteral kLane = "__cruller_lane";                 ///< `uint ()`
+inline constexpr llvm::StringLiteral kShuffle = "__cruller_shuffle";           ///< `uint (uint value, uint lane)`
+inline constexpr llvm::StringLiteral kBallot = "__cruller_ballot";             ///< `uint (bool)`
 inline constexpr llvm::StringLiteral kLaneBarrier = "__cruller_lane_barrier";  ///< `void ()`
 }  // namespace primitive
 

@@ -65,8 +65,8 @@ struct ArrayUses {
 void expandIntoLoop(MemIntrinsic& operation, uint64_t elementBytes) {
   Type* element = IntegerType::get(operation.getContext(), elementBytes * 8);
   const uint64_t count = cast<ConstantInt>(operation.getLength())->getZExtValue() / elementBytes;
-  const auto [place, index] =
-      SplitBlockAndInsertSimpleForLoop(ConstantInt::get(Type::getInt32Ty(operation.getContext()), count), operation.getIterator());
+  const auto [place, index] = SplitBlockAndInsertSimpleForLoop(
+      ConstantInt::get(Type::getInt32Ty(operation.getContext()), count), operation.getIterator());
   IRBuilder<> builder(place);
   Value* value = nullptr;
   if (const auto* fill = dyn_cast<MemSetInst>(&operation)) {
@@ -89,7 +89,8 @@ void interleave(AllocaInst& array, const ArrayUses& uses, Value* firstElement, u
   DenseMap<Value*, Value*> offsets{{&array, builder.getInt64(0)}};
   for (GetElementPtrInst* indexing : uses.indexings) {
     builder.SetInsertPoint(indexing);
-    Value* offset = builder.CreateAdd(offsets[indexing->getPointerOperand()], emitGEPOffset(&builder, layout, indexing));
+    Value* offset =
+        builder.CreateAdd(offsets[indexing->getPointerOperand()], emitGEPOffset(&builder, layout, indexing));
     offsets[indexing] = offset;
   }
   Type* element = builder.getIntNTy(uses.elementBytes * 8);
@@ -128,15 +129,19 @@ uint64_t placePrivateMemory(Function& function, unsigned lanes) {
       uses = ArrayUses::of(*array);
     }
     const uint64_t alignment = std::clamp<uint64_t>(array->getAlign().value(), kCacheLine, compiler::kBlockAlignment);
-    const uint64_t bytes = alignTo(array->getAllocationSize(function.getDataLayout()).value_or(TypeSize::getZero()), array->getAlign());
+    const uint64_t bytes =
+        alignTo(array->getAllocationSize(function.getDataLayout()).value_or(TypeSize::getZero()), array->getAlign());
     const Saturating start = Saturating(divideUp(used.value(), alignment)) * alignment;
     used = start + Saturating(bytes) * lanes;
 
     IRBuilder<> builder(&*function.getEntryBlock().getFirstInsertionPt());
-    Value* address = builder.CreateConstGEP1_64(builder.getInt8Ty(), compiler::callPure(builder, primitive::kFrame, builder.getPtrTy()), start.value());
+    Value* address = builder.CreateConstGEP1_64(
+        builder.getInt8Ty(), compiler::callPure(builder, primitive::kFrame, builder.getPtrTy()), start.value());
     if (lanes > 1) {
-      Value* lane = builder.CreateZExt(compiler::callPure(builder, primitive::kLane, builder.getInt32Ty()), builder.getInt64Ty());
-      address = builder.CreatePtrAdd(address, builder.CreateMul(lane, builder.getInt64(uses ? uses->elementBytes : bytes)));
+      Value* lane =
+          builder.CreateZExt(compiler::callPure(builder, primitive::kLane, builder.getInt32Ty()), builder.getInt64Ty());
+      address =
+          builder.CreatePtrAdd(address, builder.CreateMul(lane, builder.getInt64(uses ? uses->elementBytes : bytes)));
     }
     if (uses) {
       interleave(*array, *uses, address, lanes);

@@ -17,7 +17,9 @@ namespace {
 constexpr Shape kUniform{Kind::Strided, 0};
 constexpr Shape kVarying{Kind::Varying, 0};
 
-Shape make(Kind kind, uint64_t stride) { return kind == Kind::Varying ? kVarying : Shape{kind, static_cast<int64_t>(stride)}; }
+Shape make(Kind kind, uint64_t stride) {
+  return kind == Kind::Varying ? kVarying : Shape{kind, static_cast<int64_t>(stride)};
+}
 Shape atBest(Kind kind, Shape shape) { return make(std::max(kind, shape.kind), shape.stride); }
 Shape scaled(Shape shape, uint64_t factor) { return make(shape.kind, shape.stride * factor); }
 Shape sum(Shape a, Shape b) { return make(std::max(a.kind, b.kind), static_cast<uint64_t>(a.stride) + b.stride); }
@@ -57,7 +59,8 @@ Shapes::Shapes(const ControlTree& tree, unsigned axis) : tree_(tree), axis_(axis
       for (const Instruction& instruction : *block) {
         Shape shape = derive(instruction);
         Type* type = instruction.getType();
-        const bool isInteger = type->isIntegerTy() && type->getIntegerBitWidth() >= 8 && type->getIntegerBitWidth() <= 64;
+        const bool isInteger =
+            type->isIntegerTy() && type->getIntegerBitWidth() >= 8 && type->getIntegerBitWidth() <= 64;
         if (isInteger) shape.stride = SignExtend64(shape.stride, type->getIntegerBitWidth());
         if (!isInteger && !type->isPointerTy() && !shape.isUniform()) {
           shape = type->isFloatingPointTy() ? atBest(Kind::Likely, shape) : kVarying;
@@ -89,7 +92,8 @@ Shape Shapes::derive(const Instruction& instruction) const {
   if (const auto* cast = dyn_cast<CastInst>(&instruction)) return deriveCast(*cast);
   if (const auto* address = dyn_cast<GetElementPtrInst>(&instruction)) return deriveAddress(*address);
   if (const auto* select = dyn_cast<SelectInst>(&instruction)) {
-    return (of(select->getCondition()).isUniform() ? either : mixed)(of(select->getTrueValue()), of(select->getFalseValue()));
+    return (of(select->getCondition()).isUniform() ? either : mixed)(of(select->getTrueValue()),
+                                                                     of(select->getFalseValue()));
   }
   return isa<FreezeInst>(instruction) ? of(instruction.getOperand(0)) : kVarying;
 }
@@ -162,7 +166,8 @@ Shape Shapes::deriveBinary(const BinaryOperator& operation) const {
       if (!isShiftAmount || left.kind == Kind::Varying) return otherwise;
       // LLVM's spelling of sext(trunc(x)), perhaps scaled.
       const Value* source = nullptr;
-      if (operation.getType()->isIntegerTy(64) && number <= 32 && match(operation.getOperand(0), m_Shl(m_Value(source), m_SpecificInt(32)))) {
+      if (operation.getType()->isIntegerTy(64) && number <= 32 &&
+          match(operation.getOperand(0), m_Shl(m_Value(source), m_SpecificInt(32)))) {
         return scaled(extended(of(source), 32), uint64_t{1} << (32 - number));
       }
       if (left.stride % (int64_t{1} << number) == 0) return {Kind::Likely, left.stride >> number};
@@ -204,7 +209,8 @@ Shape Shapes::deriveAddress(const GetElementPtrInst& address) const {
     const Shape step = of(index.getOperand());
     if (step.isUniform()) continue;
     const unsigned bits = index.getOperand()->getType()->getIntegerBitWidth();
-    shape = sum(shape, scaled(bits < 64 ? extended(step, bits) : step, index.getSequentialElementStride(address.getDataLayout())));
+    shape = sum(shape, scaled(bits < 64 ? extended(step, bits) : step,
+                              index.getSequentialElementStride(address.getDataLayout())));
   }
   return shape;
 }

@@ -58,11 +58,13 @@ const char* obstacle(Function& function, const VectorizerOptions& options) {
 void accessShortVectorsAsIntegers(Function& function) {
   for (Instruction& access : make_early_inc_range(instructions(function))) {
     Type* type = isa<LoadInst, StoreInst>(access) ? getLoadStoreType(&access) : nullptr;
-    if (type == nullptr || !type->isVectorTy() || type->isPtrOrPtrVectorTy() || type->getScalarSizeInBits() >= 32) continue;
+    if (type == nullptr || !type->isVectorTy() || type->isPtrOrPtrVectorTy() || type->getScalarSizeInBits() >= 32)
+      continue;
     const uint64_t bits = type->getPrimitiveSizeInBits();
     if (bits != 16 && bits % 32 != 0) continue;
     IRBuilder<> builder(&access);
-    Type* words = bits <= 32 ? static_cast<Type*>(builder.getIntNTy(bits)) : FixedVectorType::get(builder.getInt32Ty(), bits / 32);
+    Type* words = bits <= 32 ? static_cast<Type*>(builder.getIntNTy(bits))
+                             : FixedVectorType::get(builder.getInt32Ty(), bits / 32);
     if (isa<StoreInst>(access)) {
       access.setOperand(0, builder.CreateBitCast(access.getOperand(0), words));
       continue;
@@ -77,11 +79,14 @@ void accessShortVectorsAsIntegers(Function& function) {
 /// Puts the pointers that come from the argument block in the entry block, where WideBuilder looks for roots.
 void hoistRoots(Function& function) {
   BasicBlock& entry = function.getEntryBlock();
-  const auto isAtHand = [&](const Value* value) { return !isa<Instruction>(value) || cast<Instruction>(value)->getParent() == &entry; };
+  const auto isAtHand = [&](const Value* value) {
+    return !isa<Instruction>(value) || cast<Instruction>(value)->getParent() == &entry;
+  };
   for (BasicBlock& block : drop_begin(function)) {
     for (Instruction& instruction : make_early_inc_range(block)) {
       const bool isRoot = isa<LoadInst>(instruction) && instruction.getType()->isPointerTy();
-      const bool isField = isa<GetElementPtrInst>(instruction) && cast<GetElementPtrInst>(instruction).hasAllConstantIndices();
+      const bool isField =
+          isa<GetElementPtrInst>(instruction) && cast<GetElementPtrInst>(instruction).hasAllConstantIndices();
       if ((isRoot || isField) && all_of(instruction.operands(), isAtHand) &&
           instruction.getOperand(0)->stripInBoundsConstantOffsets() == function.getArg(kArguments)) {
         instruction.moveBefore(entry.getTerminator()->getIterator());
@@ -182,7 +187,8 @@ Vectorization vectorize(Function& function, const VectorizerOptions& options) {
         options.shape.isMultiple[plan.axis] ? std::nullopt : std::optional(plan.axis));
   // Every form of each value was emitted; most are unused.
   compiler::runPasses(function, &options.machine, "early-cse,adce");
-  return {plan.lanes, plan.axis, frameBytes, format("vectorised {} wide along {}", plan.lanes, plan.axis == 0 ? 'x' : 'y')};
+  return {plan.lanes, plan.axis, frameBytes,
+          format("vectorised {} wide along {}", plan.lanes, plan.axis == 0 ? 'x' : 'y')};
 }
 
 }  // namespace cruller::backend::cpu

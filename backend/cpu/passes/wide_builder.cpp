@@ -41,7 +41,8 @@ SmallVector<Type*> WideBuilder::scalarsOf(Type* type) {
 void WideBuilder::flatten(Value* value, Parts& scalars) {
   Type* type = value->getType();
   if (const auto* vector = dyn_cast<FixedVectorType>(type)) {
-    for (unsigned index = 0; index < vector->getNumElements(); ++index) scalars.push_back(CreateExtractElement(value, index));
+    for (unsigned index = 0; index < vector->getNumElements(); ++index)
+      scalars.push_back(CreateExtractElement(value, index));
   } else if (type->isAggregateType()) {
     for (unsigned index = 0; ExtractValueInst::getIndexedType(type, index) != nullptr; ++index) {
       flatten(CreateExtractValue(value, index), scalars);
@@ -114,7 +115,8 @@ Value* WideBuilder::root(Value* pointer) {
   SmallVector<const Value*> objects;
   getUnderlyingObjects(pointer, objects, nullptr, 0);
   erase_if(objects, [](const Value* object) { return isa<UndefValue>(object); });
-  if (objects.size() != 1 || !shapes.of(objects[0]).isUniform() || isa<ConstantPointerNull, IntToPtrInst>(objects[0])) return nullptr;
+  if (objects.size() != 1 || !shapes.of(objects[0]).isUniform() || isa<ConstantPointerNull, IntToPtrInst>(objects[0]))
+    return nullptr;
   // Only what the entry block defines is at hand everywhere.
   const auto* definition = dyn_cast<Instruction>(objects[0]);
   if (definition != nullptr && definition->getParent() != originalEntry_) return nullptr;
@@ -162,7 +164,9 @@ AllocaInst* WideBuilder::laneArray(Type* scalar) {
 }
 
 Parts WideBuilder::replicate(Instruction& original, const Mask& mask) {
-  const auto resize = [&](Value* value, Type* type) { return type->isIntOrIntVectorTy() ? CreateZExtOrTrunc(value, type) : value; };
+  const auto resize = [&](Value* value, Type* type) {
+    return type->isIntOrIntVectorTy() ? CreateZExtOrTrunc(value, type) : value;
+  };
   SmallVector<AllocaInst*> inputs;
   for (Value* operand : original.operands()) {
     if (shapes.of(operand).isUniform()) continue;
@@ -180,7 +184,8 @@ Parts WideBuilder::replicate(Instruction& original, const Mask& mask) {
   // A full mask needs no search for the next lane.
   PHINode* progress = CreatePHI(mask.isFull() ? getInt32Ty() : allLanes->getType(), 2);
   progress->addIncoming(mask.isFull() ? getInt32(0) : allLanes, before);
-  Value* lane = CreateZExt(mask.isFull() ? progress : CreateBinaryIntrinsic(Intrinsic::cttz, progress, getTrue()), getInt64Ty());
+  Value* lane =
+      CreateZExt(mask.isFull() ? progress : CreateBinaryIntrinsic(Intrinsic::cttz, progress, getTrue()), getInt64Ty());
   const auto elementOf = [](AllocaInst* array) { return array->getAllocatedType()->getScalarType(); };
   const auto at = [&](AllocaInst* array) { return CreateInBoundsGEP(elementOf(array), array, lane); };
   Instruction* copy = original.clone();

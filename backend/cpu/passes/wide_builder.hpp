@@ -25,7 +25,9 @@ struct Mask {
   llvm::Value* lanes;
   bool firstIsActive;
 
-  [[nodiscard]] bool isFull() const { return llvm::isa<llvm::Constant>(lanes) && llvm::cast<llvm::Constant>(lanes)->isAllOnesValue(); }
+  [[nodiscard]] bool isFull() const {
+    return llvm::isa<llvm::Constant>(lanes) && llvm::cast<llvm::Constant>(lanes)->isAllOnesValue();
+  }
 };
 
 struct WideningOptions {
@@ -53,13 +55,17 @@ class WideBuilder : public llvm::IRBuilder<> {
   /// `original` in the form that `phi` has.
   Wide like(llvm::Value* original, llvm::PHINode& phi);
 
-  [[nodiscard]] llvm::VectorType* wide(llvm::Type* scalar) const { return llvm::FixedVectorType::get(scalar, options.width); }
+  [[nodiscard]] llvm::VectorType* wide(llvm::Type* scalar) const {
+    return llvm::FixedVectorType::get(scalar, options.width);
+  }
   llvm::Value* splat(llvm::Value* scalar) { return CreateVectorSplat(options.width, scalar); }
   /// 0, stride, 2 * stride and so on.
   [[nodiscard]] llvm::Constant* steps(llvm::Type* integer, int64_t stride) const;
   llvm::Value* bitsOf(llvm::Value* mask) { return CreateBitCast(mask, getIntNTy(options.width)); }
   llvm::Value* any(llvm::Value* mask) { return CreateIsNotNull(bitsOf(mask)); }
-  llvm::Value* all(llvm::Value* mask) { return CreateICmpEQ(bitsOf(mask), getInt(llvm::APInt::getAllOnes(options.width))); }
+  llvm::Value* all(llvm::Value* mask) {
+    return CreateICmpEQ(bitsOf(mask), getInt(llvm::APInt::getAllOnes(options.width)));
+  }
   llvm::Value* firstActiveLane(const Mask& mask);
   llvm::BasicBlock* newBlock();
   /// Room on the stack for a scalar for each lane.

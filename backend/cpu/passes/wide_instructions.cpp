@@ -47,10 +47,11 @@ class InstructionWidener {
     }
     if (callee == primitive::kShuffle) {
       if (isUniform(operand(0))) return builder_.base(operand(0));
-      return builder_.CreateExtractElement(builder_.vector(operand(0)), builder_.CreateAnd(builder_.base(operand(1)), builder_.options.width - 1));
+      return builder_.CreateExtractElement(builder_.vector(operand(0)),
+                                           builder_.CreateAnd(builder_.base(operand(1)), builder_.options.width - 1));
     }
-    if (auto* load = dyn_cast<LoadInst>(&original_); load && load->isSimple() && load->getType()->isVectorTy() &&
-                                                     load->getType()->getScalarSizeInBits() % 32 == 0) {
+    if (auto* load = dyn_cast<LoadInst>(&original_);
+        load && load->isSimple() && load->getType()->isVectorTy() && load->getType()->getScalarSizeInBits() % 32 == 0) {
       return loadByElement(*load);
     }
 
@@ -72,7 +73,8 @@ class InstructionWidener {
     for (unsigned index = 0; index < type->getNumElements(); ++index) {
       Value* address = builder_.CreateConstGEP1_64(type->getElementType(), builder_.base(operand(0)), index);
       LoadInst* element = builder_.CreateAlignedLoad(type->getElementType(), address, Align(1));
-      element->copyMetadata(load, {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias, LLVMContext::MD_invariant_load});
+      element->copyMetadata(load,
+                            {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias, LLVMContext::MD_invariant_load});
       whole = builder_.CreateInsertElement(whole, element, index);
     }
     return whole;
@@ -86,7 +88,8 @@ class InstructionWidener {
     if (Value* narrow = computeNarrowly()) return {narrow};
     if (auto* extract = dyn_cast<ExtractValueInst>(&original_)) {
       const Parts whole = builder_.parts(operand(0));
-      return Parts(ArrayRef(whole).slice(firstPart(extract->getIndices()), WideBuilder::scalarsOf(extract->getType()).size()));
+      return Parts(
+          ArrayRef(whole).slice(firstPart(extract->getIndices()), WideBuilder::scalarsOf(extract->getType()).size()));
     }
     if (auto* insert = dyn_cast<InsertValueInst>(&original_)) {
       Parts whole = builder_.parts(operand(0));
@@ -96,13 +99,15 @@ class InstructionWidener {
     if (isa<ExtractElementInst>(original_)) {
       const Parts whole = builder_.parts(operand(0));
       Value* chosen = whole[0];
-      for (unsigned index = 1; index < whole.size(); ++index) chosen = pickIfIndex(operand(1), index, whole[index], chosen);
+      for (unsigned index = 1; index < whole.size(); ++index)
+        chosen = pickIfIndex(operand(1), index, whole[index], chosen);
       return {chosen};
     }
     if (isa<InsertElementInst>(original_)) {
       Parts whole = builder_.parts(operand(0));
       Value* inserted = builder_.vector(operand(1));
-      for (unsigned index = 0; index < whole.size(); ++index) whole[index] = pickIfIndex(operand(2), index, inserted, whole[index]);
+      for (unsigned index = 0; index < whole.size(); ++index)
+        whole[index] = pickIfIndex(operand(2), index, inserted, whole[index]);
       return whole;
     }
     if (auto* shuffle = dyn_cast<ShuffleVectorInst>(&original_)) {
@@ -111,7 +116,8 @@ class InstructionWidener {
       return Parts(map_range(shuffle->getShuffleMask(), [&](int index) { return both[std::max(index, 0)]; }));
     }
     if (isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, FreezeInst, GetElementPtrInst>(original_)) {
-      return widenEachPart(original_.operands(), [&](ArrayRef<Value*> operands, Type* type) { return widenOperation(operands, type); });
+      return widenEachPart(original_.operands(),
+                           [&](ArrayRef<Value*> operands, Type* type) { return widenOperation(operands, type); });
     }
     return builder_.replicate(original_, mask_);
   }
@@ -119,7 +125,8 @@ class InstructionWidener {
   /// Ids are 64-bit values that nearly always fit in 32, and that halves the cost of comparing and converting them.
   Value* computeNarrowly() {
     const auto fits = [&](const Value* value) {
-      return value->getType()->isIntegerTy(64) && computeKnownBits(value, original_.getDataLayout()).countMaxActiveBits() < 32;
+      return value->getType()->isIntegerTy(64) &&
+             computeKnownBits(value, original_.getDataLayout()).countMaxActiveBits() < 32;
     };
     if (!isa<ICmpInst, SIToFPInst, UIToFPInst>(original_) || !all_of(original_.operands(), fits)) return nullptr;
     if (const auto* comparison = dyn_cast<ICmpInst>(&original_)) {
@@ -157,7 +164,8 @@ class InstructionWidener {
 
   Parts widenEachPart(User::op_range operands, function_ref<Value*(ArrayRef<Value*>, Type*)> emit) {
     SmallVector<Parts> inputs;
-    for (const Use& use : operands) inputs.push_back(staysScalar(use.getOperandNo()) ? Parts{builder_.base(use)} : builder_.parts(use));
+    for (const Use& use : operands)
+      inputs.push_back(staysScalar(use.getOperandNo()) ? Parts{builder_.base(use)} : builder_.parts(use));
     Parts results;
     for (Type* scalar : WideBuilder::scalarsOf(original_.getType())) {
       SmallVector<Value*> part;
@@ -184,15 +192,18 @@ class InstructionWidener {
     const bool isSigned = opcode == Instruction::SDiv || opcode == Instruction::SRem;
     const auto fitsDouble = [&](Value* value) {
       const DataLayout& layout = original_.getDataLayout();
-      return (isSigned ? ComputeMaxSignificantBits(value, layout) : computeKnownBits(value, layout).countMaxActiveBits()) <= 52;
+      return (isSigned ? ComputeMaxSignificantBits(value, layout)
+                       : computeKnownBits(value, layout).countMaxActiveBits()) <= 52;
     };
     Type* type = dividend->getType();
     if (!fitsDouble(operand(0)) || !fitsDouble(operand(1))) {
-      return builder_.CreateBinOp(opcode, dividend, builder_.CreateSelect(mask_.lanes, divisor, ConstantInt::get(type, 1)));
+      return builder_.CreateBinOp(opcode, dividend,
+                                  builder_.CreateSelect(mask_.lanes, divisor, ConstantInt::get(type, 1)));
     }
     Type* real = builder_.wide(type->getScalarSizeInBits() <= 16 ? builder_.getFloatTy() : builder_.getDoubleTy());
     const auto toReal = isSigned ? Instruction::SIToFP : Instruction::UIToFP;
-    Value* ratio = builder_.CreateFDiv(builder_.CreateCast(toReal, dividend, real), builder_.CreateCast(toReal, divisor, real));
+    Value* ratio =
+        builder_.CreateFDiv(builder_.CreateCast(toReal, dividend, real), builder_.CreateCast(toReal, divisor, real));
     Value* quotient = builder_.CreateCast(isSigned ? Instruction::FPToSI : Instruction::FPToUI, ratio, type);
     if (opcode == Instruction::SDiv || opcode == Instruction::UDiv) return quotient;
     return builder_.CreateSub(dividend, builder_.CreateMul(quotient, divisor));
@@ -210,7 +221,8 @@ class InstructionWidener {
       // An undefined element must not poison the integer that it is packed into.
       Value* bits = builder_.CreateBitCast(toBits > fromBits ? builder_.CreateFreeze(part) : part, integers(fromBits));
       for (unsigned shift = 0; shift < fromBits; shift += pieceBits) {
-        pieces.push_back(builder_.CreateTrunc(shift == 0 ? bits : builder_.CreateLShr(bits, shift), integers(pieceBits)));
+        pieces.push_back(
+            builder_.CreateTrunc(shift == 0 ? bits : builder_.CreateLShr(bits, shift), integers(pieceBits)));
       }
     }
     Parts results;
@@ -230,7 +242,8 @@ class InstructionWidener {
       Value* sources = builder_.CreateAnd(builder_.vector(operand(1)), builder_.options.width - 1);
       Value* result = PoisonValue::get(values->getType());
       for (unsigned lane = 0; lane < builder_.options.width; ++lane) {
-        result = builder_.CreateInsertElement(result, builder_.CreateExtractElement(values, builder_.CreateExtractElement(sources, lane)), lane);
+        result = builder_.CreateInsertElement(
+            result, builder_.CreateExtractElement(values, builder_.CreateExtractElement(sources, lane)), lane);
       }
       return {result};
     }
@@ -242,12 +255,17 @@ class InstructionWidener {
       for (Value* part : drop_begin(whole)) result = builder_.CreateBinOp(opcode, result, part);
       return {result};
     }
-    const bool scalarsAreUniform = all_of(call.args(), [&](const Use& use) { return !staysScalar(use.getOperandNo()) || isUniform(use); });
+    const bool scalarsAreUniform =
+        all_of(call.args(), [&](const Use& use) { return !staysScalar(use.getOperandNo()) || isUniform(use); });
     if (!isTriviallyVectorizable(id) || !scalarsAreUniform) return builder_.replicate(call, mask_);
     if (call.getType()->isStructTy()) {
-      Type* type = StructType::get(builder_.getContext(), SmallVector<Type*>(map_range(call.getType()->subtypes(), [&](Type* member) -> Type* { return builder_.wide(member->getScalarType()); })));
+      Type* type = StructType::get(builder_.getContext(),
+                                   SmallVector<Type*>(map_range(call.getType()->subtypes(), [&](Type* member) -> Type* {
+                                     return builder_.wide(member->getScalarType());
+                                   })));
       if (call.getArgOperand(0)->getType()->isVectorTy()) return builder_.replicate(call, mask_);
-      Value* pair = builder_.CreateIntrinsic(type, id, SmallVector<Value*>(map_range(call.args(), [&](Value* value) { return builder_.vector(value); })));
+      Value* pair = builder_.CreateIntrinsic(
+          type, id, SmallVector<Value*>(map_range(call.args(), [&](Value* value) { return builder_.vector(value); })));
       return {builder_.CreateExtractValue(pair, 0), builder_.CreateExtractValue(pair, 1)};
     }
     return widenEachPart(call.args(), [&](ArrayRef<Value*> arguments, Type* type) {
@@ -274,7 +292,8 @@ class InstructionWidener {
       case Instruction::And:
       case Instruction::Or:
       case Instruction::Xor:
-        return builder_.CreateBinOp(cast<BinaryOperator>(original_).getOpcode(), builder_.low(operand(0)), builder_.low(operand(1)));
+        return builder_.CreateBinOp(cast<BinaryOperator>(original_).getOpcode(), builder_.low(operand(0)),
+                                    builder_.low(operand(1)));
       case Instruction::AddrSpaceCast: return builder_.low(operand(0));
       case Instruction::GetElementPtr: return lowAddress(cast<GEPOperator>(original_));
       default: return nullptr;
@@ -287,7 +306,8 @@ class InstructionWidener {
     if (!address.collectOffset(original_.getDataLayout(), 64, terms, constant)) return nullptr;
     const auto lanesOf = [&](const APInt& number) { return builder_.splat(builder_.getInt(number.trunc(32))); };
     Value* offset = builder_.CreateAdd(builder_.low(address.getPointerOperand()), lanesOf(constant));
-    for (const auto& [index, scale] : terms) offset = builder_.CreateAdd(offset, builder_.CreateMul(builder_.low(index), lanesOf(scale)));
+    for (const auto& [index, scale] : terms)
+      offset = builder_.CreateAdd(offset, builder_.CreateMul(builder_.low(index), lanesOf(scale)));
     return offset;
   }
 

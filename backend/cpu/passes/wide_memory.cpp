@@ -32,13 +32,18 @@ class AccessWidener {
     if (shape_.kind == Shape::Kind::Varying || !isContiguous(access_, shape_.stride)) return scattered(false);
     if (Value* first = provenFirstAddress()) return contiguous(first);
 
-    Value* places = builder_.CreateFreeze(root_ ? builder_.low(pointer_) : builder_.CreatePtrToInt(builder_.vector(pointer_), builder_.wide(builder_.getInt64Ty())));
+    Value* places = builder_.CreateFreeze(
+        root_ ? builder_.low(pointer_)
+              : builder_.CreatePtrToInt(builder_.vector(pointer_), builder_.wide(builder_.getInt64Ty())));
     Value* first = builder_.CreateExtractElement(places, uint64_t{0});
     Value* expected = builder_.CreateAdd(builder_.splat(first), builder_.steps(first->getType(), shape_.stride));
     Value* strays = builder_.CreateAnd(builder_.CreateICmpNE(places, expected), mask_.lanes);
     return builder_.choose(
         builder_.CreateNot(builder_.any(strays)),
-        [&] { return contiguous(root_ ? builder_.CreatePtrAdd(root_, first) : builder_.CreateIntToPtr(first, pointer_->getType())); },
+        [&] {
+          return contiguous(root_ ? builder_.CreatePtrAdd(root_, first)
+                                  : builder_.CreateIntToPtr(first, pointer_->getType()));
+        },
         [&] { return scattered(true); });
   }
 
@@ -77,7 +82,8 @@ class AccessWidener {
     Value* first = builder_.base(pointer_);
     if (mask_.firstIsActive) return first;
     Type* offset = builder_.getInt32Ty();
-    return builder_.CreatePtrAdd(root_, builder_.CreateSub(builder_.CreatePtrToInt(first, offset), builder_.CreatePtrToInt(root_, offset)));
+    return builder_.CreatePtrAdd(
+        root_, builder_.CreateSub(builder_.CreatePtrToInt(first, offset), builder_.CreatePtrToInt(root_, offset)));
   }
 
   Parts contiguous(Value* first) {
@@ -108,7 +114,9 @@ class AccessWidener {
     Value* value = nullptr;
     if (!isLoad()) {
       stored.resize(stride, PoisonValue::get(builder_.wide(element_)));
-      value = stride == 1 ? stored[0] : builder_.CreateShuffleVector(concatenateVectors(builder_, stored), createInterleaveMask(width_, stride));
+      value = stride == 1 ? stored[0]
+                          : builder_.CreateShuffleVector(concatenateVectors(builder_, stored),
+                                                         createInterleaveMask(width_, stride));
     }
     SmallVector<Constant*> used;
     for (unsigned index = 0; index < width_ * stride; ++index) used.push_back(builder_.getInt1(index % stride < count));
@@ -130,7 +138,8 @@ class AccessWidener {
       const bool isPlain = isa<Constant>(enabled) && cast<Constant>(enabled)->isAllOnesValue();
       if (isLoad()) {
         return {isPlain ? plainLoad(type, address)
-                        : annotated(builder_.CreateMaskedLoad(type, address, Align(1), enabled, Constant::getNullValue(type)))};
+                        : annotated(builder_.CreateMaskedLoad(type, address, Align(1), enabled,
+                                                              Constant::getNullValue(type)))};
       }
       annotated(isPlain ? static_cast<Instruction*>(builder_.CreateAlignedStore(value, address, Align(1)))
                         : builder_.CreateMaskedStore(value, address, Align(1), enabled));
@@ -138,7 +147,8 @@ class AccessWidener {
     };
     const auto masked = [&] {
       if (length == width_) return emit(lanes);
-      return emit(builder_.CreateAnd(builder_.CreateShuffleVector(lanes, createReplicatedMask(length / width_, width_)), used));
+      return emit(
+          builder_.CreateAnd(builder_.CreateShuffleVector(lanes, createReplicatedMask(length / width_, width_)), used));
     };
     if (mask_.isFull()) return emit(used);
     if (length == width_ && builder_.options.hasCheapMasks) return masked();
@@ -174,8 +184,9 @@ class AccessWidener {
   Parts gatherBytes() {
     Value* skew = builder_.CreateAnd(builder_.CreatePtrToInt(root_, builder_.getInt32Ty()), 3);
     Value* offsets = builder_.CreateAdd(builder_.low(pointer_), builder_.splat(skew));
-    Value* words = gather(builder_.getInt32Ty(), builder_.CreatePtrAdd(builder_.CreatePtrAdd(root_, builder_.CreateNeg(skew)),
-                                                                      builder_.CreateAnd(offsets, ~uint32_t{3})));
+    Value* words =
+        gather(builder_.getInt32Ty(), builder_.CreatePtrAdd(builder_.CreatePtrAdd(root_, builder_.CreateNeg(skew)),
+                                                            builder_.CreateAnd(offsets, ~uint32_t{3})));
     Value* shifted = builder_.CreateLShr(words, builder_.CreateShl(builder_.CreateAnd(offsets, 3), 3));
     return {builder_.CreateTrunc(shifted, builder_.wide(element_))};
   }
@@ -190,8 +201,11 @@ class AccessWidener {
     builder_.CreateStore(offsets, spill, /*isVolatile=*/true);
     SmallVector<Value*> values;
     for (unsigned lane = 0; lane < width_; ++lane) {
-      values.push_back(plainLoad(FixedVectorType::get(element_, count_),
-                                 builder_.CreatePtrAdd(root_, builder_.CreateLoad(builder_.getInt32Ty(), builder_.CreateConstGEP1_64(builder_.getInt32Ty(), spill, lane), true))));
+      values.push_back(plainLoad(
+          FixedVectorType::get(element_, count_),
+          builder_.CreatePtrAdd(
+              root_, builder_.CreateLoad(builder_.getInt32Ty(),
+                                         builder_.CreateConstGEP1_64(builder_.getInt32Ty(), spill, lane), true))));
     }
     Value* whole = concatenateVectors(builder_, values);
     Parts parts;
@@ -228,7 +242,8 @@ bool isContiguous(const Instruction& access, int64_t stride) {
 
 Parts widenAccess(WideBuilder& builder, Instruction& access, const Mask& mask) {
   Type* type = getLoadStoreType(&access);
-  const uint64_t bits = type->isAggregateType() ? 0 : access.getDataLayout().getTypeSizeInBits(type->getScalarType()).getFixedValue();
+  const uint64_t bits =
+      type->isAggregateType() ? 0 : access.getDataLayout().getTypeSizeInBits(type->getScalarType()).getFixedValue();
   if (access.isAtomic() || bits < 8 || bits > 64 || !isPowerOf2_64(bits)) return builder.replicate(access, mask);
   return AccessWidener(builder, access, mask).widen();
 }
@@ -263,7 +278,8 @@ Parts widenAtomic(WideBuilder& builder, AtomicRMWInst& update, const Mask& mask)
   const unsigned width = builder.options.width;
   Value* sums = operands;
   for (unsigned distance = 1; distance < width; distance *= 2) {
-    sums = builder.CreateAdd(sums, builder.CreateShuffleVector(zeros, sums, createSequentialMask(width - distance, width, 0)));
+    sums = builder.CreateAdd(
+        sums, builder.CreateShuffleVector(zeros, sums, createSequentialMask(width - distance, width, 0)));
   }
   const auto opcode = update.getOperation() == AtomicRMWInst::Add ? Instruction::Add : Instruction::Sub;
   return {builder.CreateBinOp(opcode, builder.splat(once), builder.CreateSub(sums, operands))};

@@ -26,7 +26,9 @@ class Widener {
     if (tailAxis) {
       Value* position = compiler::callPure(builder_, primitive::kLocalId[*tailAxis], builder_.getInt64Ty());
       Value* left = builder_.CreateSub(loadFromTile(builder_, offsetof(Tile, extent), *tailAxis), position);
-      Value* count = builder_.CreateTrunc(builder_.CreateBinaryIntrinsic(Intrinsic::umin, left, builder_.getInt64(builder_.options.width)), builder_.getInt32Ty());
+      Value* count = builder_.CreateTrunc(
+          builder_.CreateBinaryIntrinsic(Intrinsic::umin, left, builder_.getInt64(builder_.options.width)),
+          builder_.getInt32Ty());
       mask.lanes = builder_.CreateICmpSLT(builder_.steps(builder_.getInt32Ty(), 1), builder_.splat(count));
     }
     emit(tree_.root(), mask);
@@ -116,7 +118,8 @@ class Widener {
   }
 
   Wide blend(Value* mask, Wide chosen, Wide others) {
-    for (const auto [slot, other] : zip(chosen.slots(), others.slots())) *slot = builder_.CreateSelect(mask, *slot, *other);
+    for (const auto [slot, other] : zip(chosen.slots(), others.slots()))
+      *slot = builder_.CreateSelect(mask, *slot, *other);
     return chosen;
   }
 
@@ -139,7 +142,9 @@ class Widener {
   [[nodiscard]] bool needsGuard(const Sequence& part) const {
     if (part.steps.size() > 1 || part.first->size() > kMaxUnguardedInstructions) return true;
     return any_of(make_range(part.first->getFirstNonPHIIt(), part.first->getTerminator()->getIterator()),
-                  [](const Instruction& instruction) { return instruction.mayReadOrWriteMemory() || !isSafeToSpeculativelyExecute(&instruction); });
+                  [](const Instruction& instruction) {
+                    return instruction.mayReadOrWriteMemory() || !isSafeToSpeculativelyExecute(&instruction);
+                  });
   }
 
   void emitDivergentFork(const Step& fork, const Mask& mask) {
@@ -178,7 +183,8 @@ class Widener {
         if (none_of(instruction.users(), isOutside)) continue;
         Wide merged;
         addIncoming(merged, builder_[&instruction], after);
-        for (Value** phi : merged.slots()) cast<PHINode>(*phi)->addIncoming(Constant::getNullValue((*phi)->getType()), skipping);
+        for (Value** phi : merged.slots())
+          cast<PHINode>(*phi)->addIncoming(Constant::getNullValue((*phi)->getType()), skipping);
         define(instruction, merged);
       }
     }

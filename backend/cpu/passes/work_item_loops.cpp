@@ -42,7 +42,8 @@ class LoopBuilder {
     if (traits_.hasBarriers) carryLiveValues();
     // An odd number of lines keeps frames from competing for the same cache sets.
     if (traits_.frameBytes != 0 && traits_.frameBytes < kGiB * kKiB) {
-      traits_.frameBytes = alignTo(traits_.frameBytes, compiler::kBlockAlignment) | (traits_.hasBarriers ? compiler::kBlockAlignment : 0);
+      traits_.frameBytes = alignTo(traits_.frameBytes, compiler::kBlockAlignment) |
+                           (traits_.hasBarriers ? compiler::kBlockAlignment : 0);
     }
 
     exit_ = newBlock();
@@ -109,10 +110,11 @@ class LoopBuilder {
   static bool findRecipe(Value* value, SmallSetVector<Instruction*, 8>& recipe, unsigned depth = 0) {
     auto* instruction = dyn_cast<Instruction>(value);
     if (instruction == nullptr || recipe.contains(instruction)) return true;
-    const bool isCheap = isa<LoadInst>(instruction)
-                             ? instruction->hasMetadata(LLVMContext::MD_invariant_load) && !instruction->getType()->isVectorTy()
-                             : !isa<PHINode, FreezeInst>(instruction) && !instruction->getType()->isFPOrFPVectorTy() &&
-                                   isSafeToSpeculativelyExecute(instruction);
+    const bool isCheap =
+        isa<LoadInst>(instruction)
+            ? instruction->hasMetadata(LLVMContext::MD_invariant_load) && !instruction->getType()->isVectorTy()
+            : !isa<PHINode, FreezeInst>(instruction) && !instruction->getType()->isFPOrFPVectorTy() &&
+                  isSafeToSpeculativelyExecute(instruction);
     if (!isCheap || depth > kMaxRecomputedInstructions ||
         !all_of(instruction->operands(), [&](Value* operand) { return findRecipe(operand, recipe, depth + 1); })) {
       return false;
@@ -164,7 +166,9 @@ class LoopBuilder {
     }
   }
 
-  Value* slotAddress(Value* frame, uint64_t slot) { return builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), frame, slot); }
+  Value* slotAddress(Value* frame, uint64_t slot) {
+    return builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), frame, slot);
+  }
 
   void buildRegion(uint32_t index) {
     builder_.SetInsertPoint(regions_[index].loops);
@@ -206,14 +210,16 @@ class LoopBuilder {
       builder_.CreateStore(slotAddress(frame, traits_.frameBytes), frame_);
     }
     for (unsigned axis = 0; axis < 3; ++axis) {
-      Value* next = builder_.CreateAdd(position[axis], builder_.getInt64(axis == traits_.axis ? traits_.lanes : 1), "", true, true);
+      Value* next = builder_.CreateAdd(position[axis], builder_.getInt64(axis == traits_.axis ? traits_.lanes : 1), "",
+                                       true, true);
       position[axis]->addIncoming(next, builder_.GetInsertBlock());
       BasicBlock* after = newBlock();
       builder_.CreateCondBr(builder_.CreateICmpULT(next, extent_[axis]), position[axis]->getParent(), after);
       builder_.SetInsertPoint(after);
     }
     SwitchInst* choice = builder_.CreateSwitch(builder_.CreateLoad(builder_.getInt32Ty(), nextRegion_), dispatcher());
-    for (const uint32_t successor : successors) choice->addCase(builder_.getInt32(successor), regions_[successor].loops);
+    for (const uint32_t successor : successors)
+      choice->addCase(builder_.getInt32(successor), regions_[successor].loops);
   }
 
   /// Goes on to any region. It is reached at the end, and when vectors have stopped at different barriers.
@@ -222,13 +228,15 @@ class LoopBuilder {
     dispatcher_ = newBlock();
     IRBuilder<> builder(dispatcher_);
     SwitchInst* choice = builder.CreateSwitch(builder.CreateLoad(builder.getInt32Ty(), nextRegion_), exit_);
-    for (uint32_t index = 1; index < regions_.size(); ++index) choice->addCase(builder.getInt32(index), regions_[index].loops);
+    for (uint32_t index = 1; index < regions_.size(); ++index)
+      choice->addCase(builder.getInt32(index), regions_[index].loops);
     return dispatcher_;
   }
 
   /// Copies the region's blocks in at the builder's place. Each way out adds the next region to `state`, and jumps
   /// to it. Returns those regions.
-  SmallVector<uint32_t> copyBody(const Region& region, Value* frame, const StringMap<Value*>& primitives, PHINode& state) {
+  SmallVector<uint32_t> copyBody(const Region& region, Value* frame, const StringMap<Value*>& primitives,
+                                 PHINode& state) {
     SmallSetVector<BasicBlock*, 16> blocks;
     blocks.insert(region.start);
     for (size_t next = 0; next < blocks.size(); ++next) {
@@ -241,7 +249,9 @@ class LoopBuilder {
 
     for (Instruction* value : region.liveValues) {
       const auto [variable, slot] = carried_[value];
-      if (slot) builder_.CreateStore(builder_.CreateAlignedLoad(value->getType(), slotAddress(frame, *slot), Align(1)), variable);
+      if (slot)
+        builder_.CreateStore(builder_.CreateAlignedLoad(value->getType(), slotAddress(frame, *slot), Align(1)),
+                             variable);
     }
     builder_.CreateBr(cast<BasicBlock>(copies[region.start]));
 
@@ -267,7 +277,8 @@ class LoopBuilder {
       state.addIncoming(builder_.getInt32(nextRegion != 0 ? nextRegion : kFinished), copy);
       builder_.CreateBr(state.getParent());
     }
-    for (Instruction* call : primitiveCalls) compiler::replaceAndErase(*call, primitives.lookup(compiler::calleeName(*call)));
+    for (Instruction* call : primitiveCalls)
+      compiler::replaceAndErase(*call, primitives.lookup(compiler::calleeName(*call)));
     return nextRegions;
   }
 

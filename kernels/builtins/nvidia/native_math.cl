@@ -30,7 +30,8 @@ BUILTIN float rsqrt(float x) { return subnormal_rsqrt(x); }
 
 // The power of two stays a normal number; what is left over goes into the hardware's argument.
 BUILTIN float exp(float x) {
-  const float rounded = __builtin_elementwise_min(__builtin_elementwise_max(x * M_LOG2E_F, -126.0f), 127.0f) + (ROUNDER_F + 127);
+  const float rounded =
+      __builtin_elementwise_min(__builtin_elementwise_max(x * M_LOG2E_F, -126.0f), 127.0f) + (ROUNDER_F + 127);
   const float rest = FUSED(x, 0x1.4ae0cp-26f, FUSED(x, M_LOG2E_F, (ROUNDER_F + 127) - rounded));
   return approximate_exp2(rest) * as_float(as_uint(rounded) << 23);
 }

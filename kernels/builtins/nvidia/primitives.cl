@@ -1,20 +1,23 @@
 #include "../builtins.h"
 
-#define IDS(axis, index)                                                                                   \
-  PURE int thread_##axis(void) INTRINSIC("nvvm.read.ptx.sreg.tid." #axis);                                 \
-  PURE int block_##axis(void) INTRINSIC("nvvm.read.ptx.sreg.ctaid." #axis);                                \
-  PURE int block_size_##axis(void) INTRINSIC("nvvm.read.ptx.sreg.ntid." #axis);                            \
-  size_t __cruller_local_id_##axis(void) { return thread_##axis(); }                                       \
-  size_t __cruller_group_id_##axis(void) {                                                                 \
-    const size_t first = __cruller_launch()->firstGroup[index];                                            \
-    return __cruller_narrow_ids() ? (int)(first & INT_MAX) + block_##axis() : first + block_##axis();      \
-  }                                                                                                        \
-  size_t __cruller_global_id_##axis(void) {                                                                \
-    const size_t first = __cruller_launch()->firstItem[index];                                             \
-    if (__cruller_narrow_ids()) return (int)(first & INT_MAX) + block_##axis() * block_size_##axis() + thread_##axis(); \
-    return first + (size_t)block_##axis() * block_size_##axis() + thread_##axis();                         \
+#define IDS(axis, index)                                                                              \
+  PURE int thread_##axis(void) INTRINSIC("nvvm.read.ptx.sreg.tid." #axis);                            \
+  PURE int block_##axis(void) INTRINSIC("nvvm.read.ptx.sreg.ctaid." #axis);                           \
+  PURE int block_size_##axis(void) INTRINSIC("nvvm.read.ptx.sreg.ntid." #axis);                       \
+  size_t __cruller_local_id_##axis(void) { return thread_##axis(); }                                  \
+  size_t __cruller_group_id_##axis(void) {                                                            \
+    const size_t first = __cruller_launch()->firstGroup[index];                                       \
+    return __cruller_narrow_ids() ? (int)(first & INT_MAX) + block_##axis() : first + block_##axis(); \
+  }                                                                                                   \
+  size_t __cruller_global_id_##axis(void) {                                                           \
+    const size_t first = __cruller_launch()->firstItem[index];                                        \
+    if (__cruller_narrow_ids())                                                                       \
+      return (int)(first & INT_MAX) + block_##axis() * block_size_##axis() + thread_##axis();         \
+    return first + (size_t)block_##axis() * block_size_##axis() + thread_##axis();                    \
   }
-IDS(x, 0) IDS(y, 1) IDS(z, 2)
+IDS(x, 0)
+IDS(y, 1)
+IDS(z, 2)
 
 void barrier_all(int id) INTRINSIC("nvvm.barrier.cta.sync.aligned.all");
 void fence_block(void) INTRINSIC("nvvm.membar.cta");
