@@ -23,3 +23,5 @@ foreach(target sse2 sse4 avx2)
   set_tests_properties(driver_${target} PROPERTIES ENVIRONMENT "CRULLER_CPU_TARGET=${target};RANDOM_KERNELS=40")
 endforeach()
 add_test(NAME command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/command_test.sh ${PROJECT_BINARY_DIR})
+
+add_subdirectory(fuzz)

@@ -261,6 +261,7 @@ void KernelLowering::flatten(Function& entry) {
     return !rarePaths.contains(&callee);
   };
   inlineCalls(entry, admit);
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile.
   for (size_t next = 0; next < rarePaths.size(); ++next) {
     Function& rare = *rarePaths[next];
     inlineCalls(rare, admit);

@@ -100,8 +100,8 @@ class NvidiaDevice final : public Device {
     size_t totalBytes = 0;
     check(driver().memoryInfo(&freeBytes, &totalBytes), "allocating memory");
     void* pointer = nullptr;
-    if ((sharedBytes_ += bytes) > freeBytes ||
-        driver().allocateManaged(&pointer, bytes, cuda::kAttachGlobal) != cuda::kSuccess) {
+    const size_t promised = sharedBytes_ += bytes;
+    if (promised > freeBytes || driver().allocateManaged(&pointer, bytes, cuda::kAttachGlobal) != cuda::kSuccess) {
       sharedBytes_ -= bytes;
     }
     return pointer;

@@ -44,7 +44,8 @@ cl_int clWaitForEvents(cl_uint count, const cl_event* list) {
     for (Event* event : getEvents(count, list))
       events.push_back(inContext(*event, get(list[0]).context(), "event").ref());
     // The last is usually the latest, and waiting for it settles the others at once.
-    for (auto event = events.rbegin(); event != events.rend(); ++event) (*event)->context().scheduler().wait(**event);
+    std::for_each(events.rbegin(), events.rend(),
+                  [](const Ref<Event>& event) { event->context().scheduler().wait(*event); });
     for (const Ref<Event>& event : events) {
       require(event->status() == CL_COMPLETE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
               "an event has failed with {}", errorName(event->status()));

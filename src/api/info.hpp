@@ -22,8 +22,8 @@ class Info {
 
   template <typename Range>
   void list(const Range& answers) const {
-    bytes(std::data(answers),
-          std::size(answers) * sizeof(typename Range::value_type));  // NOLINT(bugprone-sizeof-expression)
+    // NOLINTNEXTLINE(bugprone-sizeof-expression)
+    bytes(std::data(answers), std::size(answers) * sizeof(typename Range::value_type));
   }
 
   void names(const std::vector<cl_name_version>& entries) const {

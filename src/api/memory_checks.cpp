@@ -130,7 +130,7 @@ transfer::Surface rectSurface(uint64_t start, const size_t* origin, size_t rowPi
                                                                              : Size3{});
 }
 
-const transfer::Surface& checkHostRange(const transfer::Surface& surface, const transfer::Extent& extent) {
+transfer::Surface checkHostRange(const transfer::Surface& surface, const transfer::Extent& extent) {
   require(surface.end(extent) <= kAddressLimit, CL_INVALID_VALUE,
           "the region in host memory runs past the end of the address space");
   return surface;

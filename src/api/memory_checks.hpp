@@ -34,7 +34,7 @@ transfer::Surface rectSurface(uint64_t start, const size_t* origin, size_t rowPi
                               const transfer::Extent& extent);
 
 /// Checks that a box in host memory does not wrap around the address space.
-const transfer::Surface& checkHostRange(const transfer::Surface& surface, const transfer::Extent& extent);
+transfer::Surface checkHostRange(const transfer::Surface& surface, const transfer::Extent& extent);
 
 /// Checks that the boxes do not overlap, and copies.
 std::unique_ptr<Operation> checkedCopy(Queue& queue, const Box& destination, const Box& source);

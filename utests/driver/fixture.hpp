@@ -50,10 +50,11 @@ class DeviceTest : public testing::TestWithParam<const char*> {
   }
 
   template <typename... Arguments>
-  cl::Event launch(cl::Kernel kernel, const cl::NDRange& global, const cl::NDRange& local,
+  cl::Event launch(const cl::Kernel& kernel, const cl::NDRange& global, const cl::NDRange& local,
                    const Arguments&... arguments) const {
-    cl_uint index = 0;
-    (kernel.setArg(index++, arguments), ...);
+    cl::Kernel handle = kernel;
+    [[maybe_unused]] cl_uint index = 0;
+    (handle.setArg(index++, arguments), ...);
     cl::Event event;
     queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, local, nullptr, &event);
     return event;

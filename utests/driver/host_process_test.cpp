@@ -213,7 +213,8 @@ TEST(Process, ManyProcessesShareABoundedCacheThroughKillsAndDamage) {
     const auto runChildren = [](bool killsSome) {
       std::array<pid_t, 6> children{};
       for (size_t index = 0; index < children.size(); ++index) {
-        if ((children[index] = fork()) != 0) continue;
+        children[index] = fork();
+        if (children[index] != 0) continue;
         for (size_t value = 0; value < 30; ++value) {
           if (!computes("cpu", static_cast<int>(value + (index * 20)))) _exit(1);
         }

@@ -162,7 +162,7 @@ TEST_P(Transfers, AMappedImageHasTheReportedPitches) {
 }
 
 TEST_P(Transfers, AFillColourIsConvertedToTheFormat) {
-  const auto filled = [&](cl::ImageFormat format, auto colour) {
+  const auto filled = [&](const cl::ImageFormat& format, auto colour) {
     const cl::Image2D image(context, CL_MEM_READ_ONLY, format, 1, 1);
     queue.enqueueFillImage(image, colour, {0, 0, 0}, {1, 1, 1});
     cl_uint pixel = 0;

@@ -1,0 +1,17 @@
+# Each fuzzer compiles its own instrumented copy of a parser, and takes the rest from the usual libraries.
+function(add_fuzzer name)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/backend/)
+  file(GLOB parser ${ARGN})
+  add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${name}.cpp ${parser})
+  set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  target_compile_options(fuzz_${name} PRIVATE ${sanitizers} -O1 -g1)
+  target_link_options(fuzz_${name} PRIVATE ${sanitizers})
+  target_link_libraries(fuzz_${name} PRIVATE backend llvm)
+  add_dependencies(fuzzers fuzz_${name})
+endfunction()
+
+add_custom_target(fuzzers)
+add_fuzzer(binary compiler/program_binary.cpp)
+add_fuzzer(options compiler/options.cpp)
+add_fuzzer(printf printf_format.cpp)
+add_fuzzer(spirv compiler/spirv/*.cpp)
