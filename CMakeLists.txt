@@ -25,7 +25,8 @@ add_compile_definitions(CL_TARGET_OPENCL_VERSION=300 CRULLER_VERSION="${PROJECT_
 add_link_options(-fuse-ld=lld -static-libstdc++ -static-libgcc
                  LINKER:--gc-sections,--icf=all,--build-id,-z,pack-relative-relocs)
 if(CRULLER_SANITIZE)
-  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${CRULLER_SANITIZE};-fno-sanitize-recover=all>")
+  # The check of function types reads a tag before the callee, which generated code does not have.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${CRULLER_SANITIZE};-fno-sanitize-recover=all;-fno-sanitize=function>")
   add_link_options(-fsanitize=${CRULLER_SANITIZE})
 endif()
 

@@ -11,7 +11,8 @@
 namespace cruller::bench {
 namespace embedded {
 CRULLER_EMBEDDED_FILE(applicationSource)
-}
+CRULLER_EMBEDDED_FILE(heldOutSource)
+}  // namespace embedded
 
 namespace {
 
@@ -143,5 +144,6 @@ Case makeKernelCase(const KernelCase& launch, std::string_view source, const std
 }
 
 std::string_view applicationKernels() { return embedded::applicationSource(); }
+std::string_view heldOutKernels() { return embedded::heldOutSource(); }
 
 }  // namespace cruller::bench

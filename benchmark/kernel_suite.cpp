@@ -70,12 +70,36 @@ std::vector<KernelCase> applicationCases(size_t zoom) {
   };
 }
 
+/// The driver was not tuned on these, so they show how its speed carries over.
+std::vector<KernelCase> heldOutCases(size_t zoom) {
+  const size_t side = 1024 * zoom;
+  const size_t n = side * side;
+  const cl::NDRange any = cl::NullRange;
+  const cl::NDRange square(side, side);
+  return {
+      {"held_out_life", square, any, {out(Byte, n), in(Byte, n), number(side)}, 0},
+      {"held_out_median", square, {16, 16}, {out(Float, n), in(Float, n), number(side)}},
+      {"held_out_softmax", n / 4, 64, {out(Float, n), in(Float, n), cl::Local(256)}},
+      {"held_out_search", n / 4, any, {out(Word, n / 4), in(Float, n / 4), in(Float, 4096), 4096}, 0},
+      {"held_out_spheres", {side / 2, side / 2}, any, {out(Float, n / 4), in(Float, 128), 32}, 1e-3, 1e-2},
+      {"held_out_crc", n / 64, any, {out(Word, n / 64), in(Byte, n), 64}, 0},
+      {"held_out_fir", n / 2, any, {out(Float, n / 2), in(Float, n), in(Float, 48), 48}},
+      {"held_out_yuv", {side, side}, any, {out(Byte, 4 * n), in(Byte, n), in(Byte, n / 2), number(side)}, 1},
+      {"held_out_collatz", n / 8, any, {out(Word, n / 8)}, 0},
+      {"held_out_bilateral", {side / 2, side / 2}, {8, 8}, {out(Float, n / 4), in(Float, n / 4), number(side / 2), 3}},
+  };
+}
+
 }  // namespace
 
 std::vector<Case> kernelSuite(const SuiteOptions& options) {
   std::vector<Case> cases;
   for (const KernelCase& launch : applicationCases(options.isGpu ? 4 : 1))
     cases.push_back(makeKernelCase(launch, applicationKernels()));
+  for (const KernelCase& launch : heldOutCases(options.isGpu ? 4 : 1)) {
+    cases.push_back(makeKernelCase(launch, heldOutKernels()));
+    cases.back().isInGeomean = false;
+  }
   return cases;
 }
 

@@ -47,16 +47,23 @@ void addFunctions(std::string_view set, llvm::Module& module, Pieces& pieces) {
 }
 
 /// libclc expects conversions to integers to saturate, and to turn NaN into 0. It indexes tables with the results.
-void saturateConversions(llvm::Function& function) {
+void defineConversions(llvm::Function& function, llvm::StringRef builtin) {
+  const bool isConversion = builtin.contains(":convert_");
+  if (isConversion && !builtin.contains("_sat")) return;
   for (llvm::CastInst* cast : collect<llvm::CastInst>(function)) {
     if (!llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(cast)) continue;
-    const auto id = llvm::isa<llvm::FPToSIInst>(cast) ? llvm::Intrinsic::fptosi_sat : llvm::Intrinsic::fptoui_sat;
-    replaceAndErase(*cast, llvm::IRBuilder<>(cast).CreateIntrinsic(cast->getType(), id, {cast->getOperand(0)}));
+    llvm::IRBuilder<> builder(cast);
+    llvm::Value* value = cast->getOperand(0);
+    if (isConversion) {
+      // These check the range themselves, which is quicker on x86 than LLVM's saturation.
+      cast->setOperand(0, builder.CreateSelect(builder.CreateFCmpORD(value, value), value,
+                                               llvm::Constant::getNullValue(value->getType())));
+    } else {
+      const auto id = llvm::isa<llvm::FPToSIInst>(cast) ? llvm::Intrinsic::fptosi_sat : llvm::Intrinsic::fptoui_sat;
+      replaceAndErase(*cast, builder.CreateIntrinsic(cast->getType(), id, {value}));
+    }
   }
 }
-
-/// Whether the key names a conversion whose result is undefined out of range.
-bool isPlainConversion(llvm::StringRef key) { return key.contains(":convert_") && !key.contains("_sat"); }
 
 std::string makePiece(const std::map<std::string, llvm::Function*>& functions, bool fromLibclc) {
   llvm::Module piece("", functions.begin()->second->getContext());
@@ -68,7 +75,7 @@ std::string makePiece(const std::map<std::string, llvm::Function*>& functions, b
     copy.setLinkage(llvm::GlobalValue::ExternalLinkage);
   }
   for (llvm::Function& function : piece) {
-    if (fromLibclc && !isPlainConversion(functions.begin()->first)) saturateConversions(function);
+    if (fromLibclc) defineConversions(function, functions.begin()->first);
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       // Library code gets exact division and square roots; and its types say nothing about a kernel's accesses.
       instruction.setMetadata(llvm::LLVMContext::MD_fpmath, nullptr);

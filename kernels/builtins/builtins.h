@@ -78,6 +78,9 @@ void __cruller_fence(memory_order order, memory_scope scope);
 // Whether a relaxed read-modify-write already orders all memory.
 PURE bool __cruller_updates_are_fences(void);
 // A sub-group is a fixed number of lanes. The _all forms need every lane of it to call them.
+// floor(x) + bias, where the floats around that sum are one apart.
+PURE float __cruller_floor_plus(float x, float bias);
+
 PURE uint __cruller_lane(void);
 PURE uint __cruller_lane_count(void);
 uint __cruller_shuffle(uint value, uint lane);

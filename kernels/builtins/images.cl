@@ -35,8 +35,7 @@ SPECIALISED uint4 fetch(IMAGE, uint sampler, int3 at) {
 // Distant coordinates, and NaN, land well outside any image but within reach of ROUNDER_F.
 HELPER float3 within_reach(float3 at) {
   const float limit = 0x1p21f;
-  const float3 above = at > -limit ? at : -limit;
-  return above < limit ? above : limit;
+  return __builtin_elementwise_minimumnum(__builtin_elementwise_maximumnum(at, (float3)-limit), (float3)limit);
 }
 
 HELPER int3 to_texels(float3 at) { return __builtin_convertvector(within_reach(at), int3); }
@@ -76,10 +75,9 @@ SPECIALISED uint4 sample(IMAGE, uint sampler, int axes, float3 coordinates, int 
   if (!(sampler & kSamplerLinear) || holds_integers(format)) {
     return fetch(THE_IMAGE, sampler, place(to_texels(floor3(at)), size, sampler, axes, layer));
   }
-  // This floor uses additions, which a GPU does eight times as fast as it rounds and converts.
   const float3 centre = within_reach(at) - 0.5f;
-  const float3 nearest = centre + ROUNDER_F;
-  const float3 rounded = nearest - ROUNDER_F > centre ? nearest - 1 : nearest;
+  const float3 rounded = (float3)(__cruller_floor_plus(centre.x, ROUNDER_F), __cruller_floor_plus(centre.y, ROUNDER_F),
+                                  __cruller_floor_plus(centre.z, ROUNDER_F));
   const float3 weights = centre - (rounded - ROUNDER_F);
   const int3 corner = as_int3(rounded) - as_int(ROUNDER_F);
   const int3 low = place(corner, size, sampler, axes, layer);

@@ -97,9 +97,10 @@ SPECIALISED uint4 encode_channels(uint4 colour, int format) {
     return as_uint4(
         __builtin_elementwise_max(__builtin_elementwise_min(as_int4(colour), (int4)maximum), ~(int4)maximum));
   }
-  const float4 value = as_float4(colour);
-  const float lowest = is_signed(format) ? -1.0f : 0.0f;
-  const float4 clamped = value > lowest ? (value < 1.0f ? value : 1.0f) : (value == value ? lowest : 0.0f);
+  float4 value = as_float4(colour);
+  if (is_signed(format)) value = value == value ? value : 0.0f;
+  const float4 lowest = is_signed(format) ? -1.0f : 0.0f;
+  const float4 clamped = __builtin_elementwise_minimumnum(__builtin_elementwise_maximumnum(value, lowest), (float4)1);
   return as_uint4(clamped * (float)maximum + ROUNDER_F) - as_uint(ROUNDER_F);
 }
 

@@ -70,7 +70,7 @@ kernel __attribute__((reqd_work_group_size(kCoalescedGroupSize, 1, 1))) void NAM
       chunk.begin = max(-start, 0);
       chunk.end = min(walk.rowBytes - start, chunk.end);
     }
-    // Writing part of a sector is slow unless a read has brought it into the cache.
+    // Writing part of a word is slow unless a read has brought it into the cache.
     const bool isEdge = place.column == 0 || place.column + 2 >= walk.chunksPerRow;
     if (DIMENSIONS >= 2 && walk.hasRaggedRows && isEdge && chunk.begin < chunk.end) {
       (void)*(volatile global uchar*)(chunk.destination + chunk.begin);

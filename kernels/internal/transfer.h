@@ -20,13 +20,13 @@ struct Walk {
   unsigned int rows;
   unsigned int rowsInverse;
   int rowBytes;
-  unsigned int hasRaggedRows;  // They begin or end inside a sector.
+  unsigned int hasRaggedRows;  // They are short, have gaps between them, and begin or end inside a word.
   unsigned int chunksPerItem;
   unsigned int cachedItems;  // Of every kCachePeriod work-items. The others write past the cache.
 };
 
 // Where work-items cooperate, a chunk is one wide access.
-enum { kCoalescedChunkBytes = 16, kCoalescedChunksPerItem = 4, kCoalescedGroupSize = 256, kSectorBytes = 32 };
+enum { kCoalescedChunkBytes = 16, kCoalescedChunksPerItem = 4, kCoalescedGroupSize = 256 };
 // Where each works alone, a chunk is a run of cache lines.
 enum { kSpanChunkBytes = 65536, kLineBytes = 64, kCachePeriod = 16 };
 

@@ -5,6 +5,9 @@
 namespace cruller::transfer {
 namespace {
 
+// In longer rows the ends are too few to matter.
+constexpr uint64_t kShortRowBytes = 4 * kKiB;
+
 InternalKernel copyPath(const Extent& extent, Side destination, Side source) {
   using enum InternalKernel;
   const bool isFlat = extent.slices == 1;
@@ -43,7 +46,8 @@ Plan::Launch planLaunch(const Copy& piece, unsigned alignment, unsigned cached, 
     const uint64_t lead = rowsStartAlike ? to.start % kCoalescedChunkBytes : kCoalescedChunkBytes - alignment;
     walk.chunksPerRow = divideUp(lead + extent.rowBytes, kCoalescedChunkBytes);
     walk.chunksPerItem = kCoalescedChunksPerItem;
-    walk.hasRaggedRows = (addressBits(to, extent) | extent.rowBytes) % kSectorBytes != 0 && !getenv("K_NOPF") ? 1 : 0;
+    const bool splitsWords = (addressBits(to, extent) | extent.rowBytes) % sizeof(uint32_t) != 0;
+    walk.hasRaggedRows = splitsWords && to.rowPitch != extent.rowBytes && extent.rowBytes < kShortRowBytes ? 1 : 0;
     plan.groupSize = kCoalescedGroupSize;
   } else {
     walk.chunksPerRow = divideUp(extent.rowBytes, kSpanChunkBytes);

@@ -15,6 +15,8 @@ void __cruller_fence(memory_order order, memory_scope scope) {
 // x86's locked instructions are.
 bool __cruller_updates_are_fences(void) { return true; }
 
+float __cruller_floor_plus(float x, float bias) { return __builtin_elementwise_floor(x) + bias; }
+
 uint __cruller_lane_count(void) { return kCpuSubGroupSize; }
 
 // The lanes of a vector are always in step.

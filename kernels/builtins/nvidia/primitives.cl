@@ -43,6 +43,10 @@ PURE bool is_local_space(const private void* pointer) INTRINSIC("nvvm.isspacep.l
 bool __cruller_is_local(const void* pointer) { return is_shared_space((const private void*)pointer); }
 bool __cruller_is_private(const void* pointer) { return is_local_space((const private void*)pointer); }
 
+// An addition is eight times as fast as rounding.
+PURE float add_rounding_down(float x, float y) INTRINSIC("nvvm.add.rm.f");
+float __cruller_floor_plus(float x, float bias) { return add_rounding_down(x, bias); }
+
 PURE uint lane_id(void) INTRINSIC("nvvm.read.ptx.sreg.laneid");
 uint active_lanes(void) INTRINSIC("nvvm.activemask");
 uint shuffle_among(uint lanes, uint value, uint lane, uint lastLane) INTRINSIC("nvvm.shfl.sync.idx.i32");
