@@ -15,11 +15,13 @@ namespace {
 // Address space only: pages are touched as deep as the program nests, which nesting_guard.cpp limits.
 constexpr size_t kStackBytes = 512 * kMiB;
 
-thread_local std::promise<void>* currentOutcome = nullptr;
+/// The exception travels as a value, so that the caller ends up as its only owner.
+using Outcome = std::promise<std::exception_ptr>;
+thread_local Outcome* currentOutcome = nullptr;
 
 /// LLVM exits the process if this returns, and its frames cannot be unwound. So the thread is given up.
 [[noreturn]] void abandonThread(void* /*unused*/, const char* reason, bool /*unused*/) {
-  if (currentOutcome != nullptr) currentOutcome->set_exception(std::make_exception_ptr(CompileError(reason)));
+  if (currentOutcome != nullptr) currentOutcome->set_value(std::make_exception_ptr(CompileError(reason)));
   while (true) pause();
 }
 
@@ -31,18 +33,19 @@ void runOnCompilerThread(FunctionRef<void()> work) {
     llvm::install_fatal_error_handler(abandonThread);
     llvm::install_bad_alloc_error_handler(abandonThread);
   });
-  const auto outcome = std::make_shared<std::promise<void>>();
-  std::future<void> done = outcome->get_future();
+  const auto outcome = std::make_shared<Outcome>();
+  std::future<std::exception_ptr> done = outcome->get_future();
   startThread("cruller-compile", kStackBytes, [outcome, work] {
     currentOutcome = outcome.get();
+    std::exception_ptr failure;
     try {
       work();
-      outcome->set_value();
     } catch (...) {
-      outcome->set_exception(std::current_exception());
+      failure = std::current_exception();
     }
+    outcome->set_value(std::move(failure));
   });
-  done.get();
+  if (const std::exception_ptr failure = done.get()) std::rethrow_exception(failure);
 }
 
 }  // namespace cruller::compiler

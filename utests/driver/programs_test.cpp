@@ -118,8 +118,15 @@ TEST_P(Programs, ObjectsAndLibrariesLinkWithHeaders) {
   callee.compile();
   const cl::Program library = cl::linkProgram({callee}, "-create-library");
   EXPECT_EQ(valueOf({cl::linkProgram({caller, library}), "k"}), 42);
-  EXPECT_EQ(codeOf([&] { cl::linkProgram({caller}); }), CL_LINK_PROGRAM_FAILURE);
-  EXPECT_EQ(codeOf([&] { cl::linkProgram({caller, library, callee}); }), CL_LINK_PROGRAM_FAILURE);
+  // A failed link still gives a program, for its log, and cl::linkProgram would leak it.
+  const auto linkStatus = [&](const std::vector<cl_program>& inputs) {
+    cl_int status = CL_SUCCESS;
+    const cl::Program linked(
+        clLinkProgram(context(), 0, nullptr, "", inputs.size(), inputs.data(), nullptr, nullptr, &status));
+    return status;
+  };
+  EXPECT_EQ(linkStatus({caller()}), CL_LINK_PROGRAM_FAILURE);
+  EXPECT_EQ(linkStatus({caller(), library(), callee()}), CL_LINK_PROGRAM_FAILURE);
 }
 
 TEST_P(Programs, ABinaryIsFrozenWhenFirstAskedForAndCarriesEarlierCode) {
