@@ -59,7 +59,7 @@ void WorkerPool::share(unsigned helpers, FunctionRef<void()> body) {
   }
 
   if (!lock.owns_lock()) lock.lock();
-  freeSeats_ -= work.freeSeats;
+  freeSeats_ -= std::exchange(work.freeSeats, 0);
   std::erase(shared_, &work);
   lock.unlock();
   const auto alone = [&] { return work.helpersInside == 0; };

@@ -22,6 +22,9 @@ foreach(target sse2 sse4 avx2)
   add_test(NAME driver_${target} COMMAND driver_tests --gtest_brief=1 --gtest_filter=*RandomKernel*/cpu:*Language*/cpu:*Math*/cpu)
   set_tests_properties(driver_${target} PROPERTIES ENVIRONMENT "CRULLER_CPU_TARGET=${target};RANDOM_KERNELS=40")
 endforeach()
+# More threads than a small machine has, so that several help with one piece of work.
+add_test(NAME driver_threads COMMAND driver_tests --gtest_brief=1 --gtest_filter=*Transfers*:*Events*:HostProcess*)
+set_tests_properties(driver_threads PROPERTIES ENVIRONMENT CRULLER_THREADS=8)
 add_test(NAME command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/command_test.sh ${PROJECT_BINARY_DIR})
 
 add_subdirectory(fuzz)
