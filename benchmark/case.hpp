@@ -42,6 +42,7 @@ struct SuiteOptions {
 std::vector<Case> copySuite(const SuiteOptions& options);
 std::vector<Case> callSuite(const SuiteOptions& options);
 std::vector<Case> kernelSuite(const SuiteOptions& options);
+std::vector<Case> featureSuite(const SuiteOptions& options);
 std::vector<Case> buildSuite(const SuiteOptions& options);
 
 }  // namespace cruller::bench

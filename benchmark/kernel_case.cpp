@@ -12,6 +12,7 @@ namespace cruller::bench {
 namespace embedded {
 CRULLER_EMBEDDED_FILE(applicationSource)
 CRULLER_EMBEDDED_FILE(heldOutSource)
+CRULLER_EMBEDDED_FILE(featureSource)
 }  // namespace embedded
 
 namespace {
@@ -145,5 +146,6 @@ Case makeKernelCase(const KernelCase& launch, std::string_view source, const std
 
 std::string_view applicationKernels() { return embedded::applicationSource(); }
 std::string_view heldOutKernels() { return embedded::heldOutSource(); }
+std::string_view featureKernels() { return embedded::featureSource(); }
 
 }  // namespace cruller::bench

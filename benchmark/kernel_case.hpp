@@ -42,5 +42,6 @@ Case makeKernelCase(const KernelCase& launch, std::string_view source, const std
 /// The source that the kernel and build suites share.
 std::string_view applicationKernels();
 std::string_view heldOutKernels();
+std::string_view featureKernels();
 
 }  // namespace cruller::bench

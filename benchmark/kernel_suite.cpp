@@ -90,7 +90,34 @@ std::vector<KernelCase> heldOutCases(size_t zoom) {
   };
 }
 
+std::vector<KernelCase> featureCases(size_t zoom) {
+  const size_t n = kMiB * zoom * zoom;
+  const cl::NDRange any = cl::NullRange;
+  const auto reduction = [&](const char* name) { return KernelCase{name, n, 256, {out(Word, n / 256), in(Word, n)}}; };
+  const auto iteration = [&](const char* name, double tolerance) {
+    return KernelCase{name, n / 2, any, {out(Float, n), in(Float, n)}, tolerance};
+  };
+  return {
+      reduction("reduce_local"),
+      reduction("reduce_sub_groups"),
+      reduction("reduce_work_group"),
+      iteration("iterate_float2", 1e-4),
+      iteration("iterate_half2", 1e-2),
+      {"scatter_float_atomics", n / 4, any, {out(Float, 65536), in(Word, n / 4, 65536)}},
+      {"dot_packed_bytes", n, any, {out(Word, n), in(Word, n + 32), in(Word, 32)}},
+      {"reverse_bits", n, any, {out(Word, n), in(Word, n)}},
+  };
+}
+
 }  // namespace
+
+std::vector<Case> featureSuite(const SuiteOptions& options) {
+  std::vector<Case> cases;
+  for (const KernelCase& launch : featureCases(options.isGpu ? 4 : 1)) {
+    cases.push_back(makeKernelCase(launch, featureKernels(), "-cl-std=CL3.0"));
+  }
+  return cases;
+}
 
 std::vector<Case> kernelSuite(const SuiteOptions& options) {
   std::vector<Case> cases;

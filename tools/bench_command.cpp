@@ -26,6 +26,7 @@ std::vector<Target> targetsOfKind(bool isGpu) {
 std::vector<Case> casesOf(const std::string& suite, const SuiteOptions& options) {
   if (suite == "copy") return copySuite(options);
   if (suite == "calls") return callSuite(options);
+  if (suite == "features") return featureSuite(options);
   return suite == "kernels" ? kernelSuite(options) : buildSuite(options);
 }
 

@@ -23,7 +23,7 @@ int run(int argc, char** argv) {
   CLI::App& benchCommand = *app.add_subcommand("bench", "Time Cruller beside every other installed platform");
   benchCommand.add_option("suite", bench.suites, "What to time")
       ->required()
-      ->check(CLI::IsMember({"copy", "calls", "kernels", "build"}));
+      ->check(CLI::IsMember({"copy", "calls", "kernels", "features", "build"}));
   benchCommand.add_option("--device", bench.device, "Only this kind of device")->check(CLI::IsMember({"cpu", "gpu"}));
   benchCommand.add_option("--only", bench.only, "Only the cases whose names match this regular expression");
   benchCommand.add_flag("--quick", bench.isQuick, "Only the cases that make up the geomean");

@@ -1,0 +1,11 @@
+#include "../builtins.h"
+
+// The common form goes through double, which x86 cannot convert to half in vectors. Here the product is exact, and an
+// inexact sum is rounded to odd, so that rounding it again to half does no harm.
+BUILTIN half fma(half x, half y, half z) {
+  const float product = (float)x * (float)y, sum = product + z;
+  const float added = sum - product;
+  const float error = (product - (sum - added)) + (z - added);
+  const int towardsZero = as_int(sum) + ((as_int(error) ^ as_int(sum)) >> 31);
+  return error < 0 || error > 0 ? as_float(towardsZero | 1) : sum;
+}
