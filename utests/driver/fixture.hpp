@@ -52,7 +52,7 @@ class DeviceTest : public testing::TestWithParam<const char*> {
   template <typename... Arguments>
   cl::Event launch(const cl::Kernel& kernel, const cl::NDRange& global, const cl::NDRange& local,
                    const Arguments&... arguments) const {
-    cl::Kernel handle = kernel;
+    cl::Kernel handle(kernel(), true);
     [[maybe_unused]] cl_uint index = 0;
     (handle.setArg(index++, arguments), ...);
     cl::Event event;
