@@ -29,4 +29,3 @@ install(CODE "
   cmake_path(APPEND library \"${CMAKE_INSTALL_LIBDIR}\" $<TARGET_FILE_NAME:driver>)
   file(WRITE \"${CMAKE_CURRENT_BINARY_DIR}/cruller.icd\" \"\${library}\\n\")")
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/cruller.icd DESTINATION ${CRULLER_ICD_DIR})
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/cruller TYPE INCLUDE)
