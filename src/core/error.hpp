@@ -4,6 +4,8 @@
 
 #include "src/core/opencl.hpp"
 #include "support/text.hpp"
+// After the private header, which configures the OpenCL ones.
+#include "cruller/error_name.hpp"
 
 namespace cruller::core {
 
@@ -32,8 +34,5 @@ void require(bool holds, cl_int code, fmt::format_string<const Args&...> reason,
   if (!holds) [[unlikely]]
     throwError(code, reason, fmt::make_format_args(arguments...));
 }
-
-/// For example "CL_INVALID_VALUE".
-std::string errorName(cl_int code);
 
 }  // namespace cruller::core
