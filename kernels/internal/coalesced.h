@@ -1,90 +1,88 @@
 // The walk for GPUs. Whatever the alignment, memory is read and written 16 aligned bytes at a time: a misaligned
 // source is shifted into place in registers, and only the ends of rows need narrower stores.
+//
+// Finding a chunk's place costs more than moving it. So the rows are cut into parts that are aligned alike, and a
+// work-item moves the chunk at the same place in each.
 
+// The bytes of a chunk that belong to its row.
 typedef struct {
-  global uchar* destination;
-  uint4 data;
-  int begin;  // The bytes of `data` that belong to the row.
+  int begin;
   int end;
-} Chunk;
+} Span;
 
 static uint misalignment(const global uchar* address) {
   return ALIGNMENT == 16 ? 0 : (uintptr_t)address & (16 - ALIGNMENT);
 }
 
 // Reads only aligned blocks that hold a wanted byte, so it never touches another page.
-static uint4 load_shifted(const global uchar* source, int begin, int end) {
-  const int shift = misalignment(source);
+static uint4 load_shifted(const global uchar* source, int shift, Span span, bool exists) {
   const global uint4* aligned = (const global uint4*)(source - shift);
   uint8 window = 0;
-  if (shift + begin < 16) window.lo = aligned[0];
-  if (shift + end > 16) window.hi = aligned[1];
+  if (exists && (ALIGNMENT == 16 || shift + span.begin < 16)) window.lo = aligned[0];
+  if (exists && shift + span.end > 16) window.hi = aligned[1];
   if (shift & 8) window = window.s23456701;
   if (shift & 4) window = window.s12345670;
   if (ALIGNMENT >= 4) return window.lo;
   return convert_uint4(upsample(window.s1234, window.lo) >> (ulong)(8 * (shift & 3)));
 }
 
-// Stores the bytes of one word that lie in the row. A word that is wholly inside is stored elsewhere.
-static void store_ragged_word(Chunk chunk, int at) {
-  const uint2 pair = at & 8 ? chunk.data.hi : chunk.data.lo;
-  const uint value = at & 4 ? pair.y : pair.x;
-#pragma unroll
-  for (int byte = 0; byte < 4; ++byte) {
-    if ((uint)(at + byte - chunk.begin) < chunk.end - chunk.begin) chunk.destination[at + byte] = value >> (8 * byte);
-  }
+static uint word_holding(uint4 data, int byte) {
+  const uint2 pair = byte & 8 ? data.hi : data.lo;
+  return byte & 4 ? pair.y : pair.x;
 }
 
-static void store(Chunk chunk) {
-  if (ALIGNMENT == 16 || chunk.end - chunk.begin == 16) {
-    *(global uint4*)chunk.destination = chunk.data;
-    return;
-  }
+// The stores grow from a byte to words, and shrink again.
+static void store_span(global uchar* chunk, uint4 data, Span span) {
 #pragma unroll
   for (int at = 0; at < 16; at += 4) {
-    if (chunk.begin <= at && at + 4 <= chunk.end) *(global uint*)(chunk.destination + at) = chunk.data[at / 4];
+    if ((span.begin <= at) & (at + 4 <= span.end)) *(global uint*)(chunk + at) = data[at / 4];
   }
-  if (ALIGNMENT == 1 && chunk.begin % 4 != 0) store_ragged_word(chunk, chunk.begin & 12);
-  if (ALIGNMENT == 1 && chunk.end % 4 != 0) store_ragged_word(chunk, chunk.end & 12);
+  if (ALIGNMENT >= 4) return;
+  const uint head = word_holding(data, span.begin), tail = word_holding(data, span.end);
+  const int firstPair = (span.begin + 1) & ~1, lastWord = span.end & ~3;
+  if (span.begin & 1) chunk[span.begin] = head >> (8 * span.begin);
+  if ((firstPair & 2) && firstPair + 2 <= span.end) *(global ushort*)(chunk + firstPair) = head >> 16;
+  if ((span.end & 2) && lastWord >= span.begin) *(global ushort*)(chunk + lastWord) = tail;
+  if (span.end & 1) chunk[span.end - 1] = tail >> (8 * (span.end - 1));
 }
+
+#define EACH_PART _Pragma("unroll") for (uint part = 0; part < kCoalescedParts; ++part)
+#define PART_EXISTS (part == 0 || place.row + part * walk.rows < walk.allRows)
+#define PART_DESTINATION (row + start + part * walk.destinationPartPitch)
 
 kernel __attribute__((reqd_work_group_size(kCoalescedGroupSize, 1, 1))) void NAME(global uchar* destination,
                                                                                   SOURCE_PARAMETER,
                                                                                   const struct Walk walk) {
-  const uint first = (uint)get_group_id(0) * (kCoalescedChunksPerItem * kCoalescedGroupSize) + (uint)get_local_id(0);
-#if FILLS
-  // A longer pattern than a chunk fills only single rows, where a work-item's chunks are whole periods apart.
-  const uint phase = ((uintptr_t)destination + first * kCoalescedChunkBytes) & pattern.phaseMask;
-  const uint4 filling = *(const private uint4*)(source_row(SOURCE, &walk, (Place){0}) + phase);
-#endif
-  // All the loads are in flight before the first store waits for one.
-  Chunk chunks[kCoalescedChunksPerItem];
-#pragma unroll
-  for (int index = 0; index < kCoalescedChunksPerItem; ++index) {
-    const uint number = first + index * kCoalescedGroupSize;
-    const Place place = locate(&walk, number);
-    global uchar* row = destination_row(destination, &walk, place);
-    const int start = place.column * kCoalescedChunkBytes - misalignment(row);
-    Chunk chunk = {row + start, 0, 0, number < walk.chunks ? 16 : 0};
-    if (ALIGNMENT < 16) {
-      chunk.begin = max(-start, 0);
-      chunk.end = min(walk.rowBytes - start, chunk.end);
+  const uint number = (uint)get_group_id(0) * kCoalescedGroupSize + (uint)get_local_id(0);
+  const Place place = locate(&walk, number);
+  global uchar* row = destination_row(destination, &walk, place);
+  const int start = place.column * kCoalescedChunkBytes - misalignment(row);
+  const Span span = {ALIGNMENT == 16 ? 0 : max(-start, 0), ALIGNMENT == 16 ? 16 : min(walk.rowBytes - start, 16)};
+  if (number >= walk.chunks || span.end <= 0) return;
+
+  // Writing part of a memory sector is slow unless a read has brought it into the cache.
+  if (DIMENSIONS >= 2 && walk.hasRaggedRows && (start <= 0 || start + kCoalescedChunkBytes >= walk.rowBytes)) {
+    EACH_PART {
+      if (PART_EXISTS) (void)*(volatile global uchar*)(PART_DESTINATION + span.begin);
     }
-    // Writing part of a word is slow unless a read has brought it into the cache.
-    const bool isEdge = place.column == 0 || place.column + 2 >= walk.chunksPerRow;
-    if (DIMENSIONS >= 2 && walk.hasRaggedRows && isEdge && chunk.begin < chunk.end) {
-      (void)*(volatile global uchar*)(chunk.destination + chunk.begin);
-    }
-#if FILLS
-    chunk.data = filling;
-#else
-    if (chunk.begin < chunk.end)
-      chunk.data = load_shifted(source_row(SOURCE, &walk, place) + start, chunk.begin, chunk.end);
-#endif
-    chunks[index] = chunk;
   }
-#pragma unroll
-  for (int index = 0; index < kCoalescedChunksPerItem; ++index) {
-    if (chunks[index].begin < chunks[index].end) store(chunks[index]);
+  // All the loads are in flight before the first store waits for one.
+  Source from = source_row(SOURCE, &walk, place);
+  uint4 data[kCoalescedParts];
+#if FILLS
+  // A longer pattern than a chunk fills only single rows, whose parts are whole periods apart.
+  EACH_PART data[part] = *(const private uint4*)(from + ((uintptr_t)(row + start) & pattern.phaseMask));
+#else
+  const int shift = misalignment(from + start);
+  EACH_PART data[part] = load_shifted(from + start + part * walk.sourcePartPitch, shift, span, PART_EXISTS);
+#endif
+  if (span.end - span.begin == 16) {
+    EACH_PART {
+      if (PART_EXISTS) *(global uint4*)PART_DESTINATION = data[part];
+    }
+  } else {
+    EACH_PART {
+      if (PART_EXISTS) store_span(PART_DESTINATION, data[part], span);
+    }
   }
 }

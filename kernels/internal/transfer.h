@@ -20,13 +20,20 @@ struct Walk {
   unsigned int rows;
   unsigned int rowsInverse;
   int rowBytes;
-  unsigned int hasRaggedRows;  // They are short, have gaps between them, and begin or end inside a word.
+
+  // Where work-items cooperate, the counts above describe only the first part of the rows.
+  unsigned long destinationPartPitch;
+  unsigned long sourcePartPitch;
+  unsigned int allRows;
+  unsigned int hasRaggedRows;  // They are short, have gaps between them, and begin or end inside a memory sector.
+
+  // Where each works alone.
   unsigned int chunksPerItem;
   unsigned int cachedItems;  // Of every kCachePeriod work-items. The others write past the cache.
 };
 
 // Where work-items cooperate, a chunk is one wide access.
-enum { kCoalescedChunkBytes = 16, kCoalescedChunksPerItem = 4, kCoalescedGroupSize = 256 };
+enum { kCoalescedChunkBytes = 16, kCoalescedParts = 2, kCoalescedGroupSize = 256 };
 // Where each works alone, a chunk is a run of cache lines.
 enum { kSpanChunkBytes = 65536, kLineBytes = 64, kCachePeriod = 16 };
 

@@ -1,12 +1,15 @@
 #include "src/transfer/planner.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace cruller::transfer {
 namespace {
 
 // In longer rows the ends are too few to matter.
-constexpr uint64_t kShortRowBytes = 4 * kKiB;
+constexpr uint64_t kShortRowBytes = 8 * kKiB;
+// A GPU writes memory in sectors of this size.
+constexpr uint64_t kSectorBytes = 32;
 
 InternalKernel copyPath(const Extent& extent, Side destination, Side source) {
   using enum InternalKernel;
@@ -30,31 +33,54 @@ unsigned cachedItems(uint64_t touchedBytes, const backend::Capabilities& device)
   return std::min<uint64_t>(kCachePeriod, kCachePeriod * room / touchedBytes);
 }
 
-Plan::Launch planLaunch(const Copy& piece, unsigned alignment, unsigned cached, const backend::Capabilities& device) {
+/// Gives each part a row of its own. The rows overlap a little, so a few bytes are written twice, with the same value.
+Copy cutIntoRows(Copy row) {
+  const uint64_t pitch = row.extent.rowBytes / kCoalescedParts / kPatternPeriod * kPatternPeriod;
+  if (pitch == 0) return row;
+  row.destination.rowPitch = row.source.rowPitch = pitch;
+  row.extent = {row.extent.rowBytes - ((kCoalescedParts - 1) * pitch), kCoalescedParts, 1};
+  return row;
+}
+
+void planCoalescedWalk(Walk& walk, const Copy& piece, unsigned alignment) {
+  const auto& [to, from, extent] = piece;
+  // A row that starts inside a chunk may end in one more.
+  const bool rowsStartAlike = (to.rowPitch | to.slicePitch) % kCoalescedChunkBytes == 0;
+  const uint64_t lead = rowsStartAlike ? to.start % kCoalescedChunkBytes : kCoalescedChunkBytes - alignment;
+  walk.chunksPerRow = divideUp(lead + extent.rowBytes, kCoalescedChunkBytes);
+  walk.chunksPerItem = 1;
+
+  // After this many rows, both sides are aligned as they were.
+  const uint64_t period = kCoalescedChunkBytes / std::gcd(to.rowPitch | from.rowPitch, uint64_t{kCoalescedChunkBytes});
+  walk.allRows = extent.rows;
+  walk.rows = std::min(extent.rows, roundUp(divideUp(extent.rows, kCoalescedParts), period));
+  walk.destinationPartPitch = walk.rows * to.rowPitch;
+  walk.sourcePartPitch = walk.rows * from.rowPitch;
+
+  const bool splitsSectors = (addressBits(to, extent) | extent.rowBytes) % kSectorBytes != 0;
+  walk.hasRaggedRows = splitsSectors && to.rowPitch > extent.rowBytes && extent.rowBytes < kShortRowBytes ? 1 : 0;
+}
+
+Plan::Launch planLaunch(Copy piece, unsigned alignment, unsigned cached, const backend::Capabilities& device) {
+  if (device.coalescesAccesses && piece.extent.rows == 1) piece = cutIntoRows(piece);
   const auto& [to, from, extent] = piece;
   Plan::Launch plan{to.start, from.start, {}, 0, 1};
   Walk& walk = plan.walk;
-  walk.rows = extent.rows;
   walk.rowBytes = static_cast<int>(extent.rowBytes);
   walk.destinationRowPitch = to.rowPitch;
   walk.destinationSlicePitch = to.slicePitch;
   walk.sourceRowPitch = from.rowPitch;
   walk.sourceSlicePitch = from.slicePitch;
   if (device.coalescesAccesses) {
-    // A row that starts inside a chunk may end in one more.
-    const bool rowsStartAlike = (to.rowPitch | to.slicePitch) % kCoalescedChunkBytes == 0;
-    const uint64_t lead = rowsStartAlike ? to.start % kCoalescedChunkBytes : kCoalescedChunkBytes - alignment;
-    walk.chunksPerRow = divideUp(lead + extent.rowBytes, kCoalescedChunkBytes);
-    walk.chunksPerItem = kCoalescedChunksPerItem;
-    const bool splitsWords = (addressBits(to, extent) | extent.rowBytes) % sizeof(uint32_t) != 0;
-    walk.hasRaggedRows = splitsWords && to.rowPitch != extent.rowBytes && extent.rowBytes < kShortRowBytes ? 1 : 0;
+    planCoalescedWalk(walk, piece, alignment);
     plan.groupSize = kCoalescedGroupSize;
   } else {
+    walk.rows = extent.rows;
     walk.chunksPerRow = divideUp(extent.rowBytes, kSpanChunkBytes);
     walk.chunksPerItem = divideUp(kSpanChunkBytes, std::max<uint64_t>(extent.rowBytes, kLineBytes));
     walk.cachedItems = cached;
   }
-  walk.chunks = walk.chunksPerRow * extent.rows * extent.slices;
+  walk.chunks = walk.chunksPerRow * walk.rows * extent.slices;
   walk.chunksPerRowInverse = UINT32_MAX / walk.chunksPerRow;
   walk.rowsInverse = UINT32_MAX / walk.rows;
   plan.groups = divideUp(walk.chunks, plan.groupSize * walk.chunksPerItem);
