@@ -5,8 +5,8 @@
 namespace cruller::backend::nvidia {
 namespace {
 
-// CUDA gives differences as floats of milliseconds, which resolve 60 ns at this distance.
-constexpr uint64_t kAnchorLifetime = 1'000'000'000;
+// The two clocks drift apart by some microseconds a second, which would soon hide the latency of a launch.
+constexpr uint64_t kAnchorLifetime = 20'000'000;
 
 uint64_t nanosecondsBetween(cuda::Event earlier, cuda::Event later) {
   const DefaultFloatMode floatMode;
