@@ -59,14 +59,15 @@ void Channel::launch(const Launch& launch) {
   const std::scoped_lock lock(mutex_);
   const bool waitExpected = ++launchesSinceWait_ == launchesBeforeLastWait_;
   const bool reportsEnd = waitExpected && code.reportsItsEnd() && volume(launch.groups) <= kMaxReportingBlocks;
-  Progress progress{flagAddress_, counter_, observed_ > announced_ ? issued_ : 0, reportsEnd ? issued_ + 1 : 0};
+  Progress progress{flagAddress_, counter_, issued_, observed_ > announced_, reportsEnd};
   if (isRecording_) progress = {};
   std::array<void*, 2> parameters{const_cast<std::byte*>(launch.arguments.data()), &progress};
   check(driver().launch(code.function(), launch.groups[0], launch.groups[1], launch.groups[2], block[0], block[1],
                         block[2], launch.localMemoryBytes, stream_, parameters.data(), nullptr),
         "launching a kernel");
+  if (progress.atStart != 0) announced_ = issued_;
   ++issued_;
-  announced_ = std::max({announced_.load(), progress.atStart, progress.atEnd});
+  if (progress.atEnd != 0) announced_ = issued_;
 }
 
 void Channel::transfer(Address destination, Address source, size_t bytes) {

@@ -112,16 +112,14 @@ class ProgressReports {
 
   void addAtStart() {
     builder_.SetInsertPoint(entry_.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-    Value* ticket = field(offsetof(Progress, atStart));
-    onlyIf(builder_.CreateIsNotNull(ticket));
+    onlyIf(isSet(offsetof(Progress, atStart)));
     onlyIf(builder_.CreateAnd(isFirst(kThreadIds), isFirst(kBlockIds)));
-    report(ticket);
+    report(0);
   }
 
   void addAtEnd(ReturnInst& end) {
     builder_.SetInsertPoint(&end);
-    Value* ticket = field(offsetof(Progress, atEnd));
-    onlyIf(builder_.CreateIsNotNull(ticket));
+    onlyIf(isSet(offsetof(Progress, atEnd)));
     builder_.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_all, {builder_.getInt32(0)});
     onlyIf(isFirst(kThreadIds));
     Value* others = builder_.CreateSub(combine(Instruction::Mul, kBlockCounts), builder_.getInt32(1));
@@ -137,7 +135,7 @@ class ProgressReports {
     before->addIncoming(others, alone);
     before->addIncoming(finished, counted);
     onlyIf(builder_.CreateICmpEQ(before, others));
-    report(ticket);
+    report(1);
   }
 
  private:
@@ -153,6 +151,9 @@ class ProgressReports {
   Value* field(size_t offset) {
     return compiler::loadInvariant(builder_, builder_.getInt64Ty(), entry_.getArg(1), offset);
   }
+  Value* isSet(size_t offset) {
+    return builder_.CreateIsNotNull(compiler::loadInvariant(builder_, builder_.getInt32Ty(), entry_.getArg(1), offset));
+  }
   Value* address(size_t offset) { return builder_.CreateIntToPtr(field(offset), builder_.getPtrTy(space::kGlobal)); }
   void onlyIf(Value* condition) {
     builder_.SetInsertPoint(SplitBlockAndInsertIfThen(condition, builder_.GetInsertPoint(), false));
@@ -166,7 +167,8 @@ class ProgressReports {
     return result;
   }
 
-  void report(Value* ticket) {
+  void report(uint64_t ticketsLater) {
+    Value* ticket = builder_.CreateAdd(field(offsetof(Progress, previousTicket)), builder_.getInt64(ticketsLater));
     builder_.CreateIntrinsic(Intrinsic::nvvm_membar_sys, {});
     builder_.CreateAlignedStore(ticket, address(offsetof(Progress, flag)), Align(8), /*isVolatile=*/true);
   }
@@ -192,11 +194,13 @@ Ptx generatePtx(const compiler::Module& program, const compiler::KernelInfo& ker
   compiler::KernelLowering lowering(program, kernel, facts, *machine, "nvidia");
   Function& entry = createEntry(lowering, kernel, target);
   lowering.flatten(entry);
+  for (CallInst* call : compiler::callsTo(entry, "__cruller_capability"))
+    compiler::replaceAndErase(*call, ConstantInt::get(call->getType(), target.capability));
   compiler::runPasses(entry, machine.get(), "nvvm-intr-range");
   lowering.optimize(entry, declareLocalMemory(lowering.module()));
   compiler::runPasses(entry, machine.get(),
                       "loop-unroll<O3>,sroa<modify-cfg>,infer-spaces,early-cse<memssa>,infer-alignment,"
-                      "instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg,mergereturn");
+                      "instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg<hoist-common-insts>,mergereturn");
   useQuickDivision(entry);
 
   Ptx ptx;

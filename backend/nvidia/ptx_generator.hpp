@@ -12,8 +12,10 @@ inline constexpr const char* kEntryName = "cruller_entry";
 struct Progress {
   uint64_t flag;     ///< Where tickets are written, in host memory.
   uint64_t counter;  ///< Counts finished blocks, in device memory, and returns to zero.
-  uint64_t atStart;  ///< The ticket to write as the kernel starts; zero for none.
-  uint64_t atEnd;    ///< The ticket to write once it has finished; zero for none.
+  uint64_t previousTicket;
+  // Every thread tests these, and a word takes one instruction.
+  uint32_t atStart;  ///< Whether to write the previous ticket as the kernel starts.
+  uint32_t atEnd;    ///< Whether to write its own once it has finished.
 };
 
 struct PtxTarget {

@@ -112,10 +112,29 @@ HELPER void after(memory_order order, memory_scope scope) {
   ARITHMETIC(T, T)         \
   BITWISE(T, T)
 FOR_LARGE_INTEGERS(INTEGER_ATOMICS)
-ACCESSES(float, uint)
-ARITHMETIC(float, float)
-ACCESSES(double, ulong)
-ARITHMETIC(double, double)
+
+// A GPU's addition flushes subnormals to zero. They can only matter beside a tiny operand.
+HELPER float fetch_sum(float* object, float operand) {
+  if (!__cruller_atomic_addition_flushes() || __builtin_fabsf(operand) >= 0x1p-101f)
+    return __atomic_fetch_add(object, operand, RELAXED);
+  uint old = __atomic_load_n((uint*)object, RELAXED), sum;
+  do {
+    sum = as_uint(as_float(old) + operand);
+  } while (sum != old && !__atomic_compare_exchange_n((uint*)object, &old, sum, false, RELAXED, RELAXED));
+  return as_float(old);
+}
+HELPER double fetch_sum(double* object, double operand) { return __atomic_fetch_add(object, operand, RELAXED); }
+
+// Hardware adds floats atomically, but does not subtract them.
+#define FLOAT_ATOMICS(T, Bits)                                    \
+  ACCESSES(T, Bits)                                               \
+  UPDATE(T, T, atomic_fetch_add, fetch_sum((T*)object, operand))  \
+  UPDATE(T, T, atomic_fetch_sub, fetch_sum((T*)object, -operand)) \
+  FETCH(T, T, min)                                                \
+  FETCH(T, T, max)
+FLOAT_ATOMICS(float, uint)
+FLOAT_ATOMICS(double, ulong)
+
 // atomic_uintptr_t and atomic_intptr_t also take each other's operands.
 ARITHMETIC(ulong, long)
 BITWISE(ulong, long)

@@ -77,16 +77,25 @@ void __cruller_barrier(void);
 void __cruller_fence(memory_order order, memory_scope scope);
 // Whether a relaxed read-modify-write already orders all memory.
 PURE bool __cruller_updates_are_fences(void);
-// A sub-group is a fixed number of lanes. The _all forms need every lane of it to call them.
+PURE bool __cruller_atomic_addition_flushes(void);
 // floor(x) + bias, where the floats around that sum are one apart.
 PURE float __cruller_floor_plus(float x, float bias);
+// The unsigned integer in one or two bytes of `word`, times `scale`.
+PURE float __cruller_scale_bytes(uint word, uint first, uint count, float scale);
+// Whether a branch costs less than the clamps that it can skip.
+PURE bool __cruller_branches_are_cheap(void);
 
+// A sub-group is a fixed number of lanes. The _all forms need every lane of it to call them.
 PURE uint __cruller_lane(void);
 PURE uint __cruller_lane_count(void);
 uint __cruller_shuffle(uint value, uint lane);
 uint __cruller_shuffle_all(uint value, uint lane);
 uint __cruller_ballot(bool vote);
 uint __cruller_ballot_all(bool vote);
+// Whether the next two may be called.
+PURE bool __cruller_reduces_words(void);
+uint __cruller_sum_all(uint value);
+uint __cruller_greatest_all(uint value);
 void __cruller_lane_barrier(void);
 PURE bool __cruller_is_local(const void* pointer);
 PURE bool __cruller_is_private(const void* pointer);

@@ -99,6 +99,13 @@ FOR_SIZED_SCALARS(SHUFFLES)
 #define ADD(a, b) ((a) + (b))
 #define EACH_DISTANCE _Pragma("unroll") for (uint distance = 1; distance < 32; distance *= 2) if (distance < LANES)
 
+// Integers of up to 32 bits are reduced in one step. Flipping bits turns any order into that of unsigned maxima.
+#define IS_WORD(T) (sizeof(T) <= sizeof(uint) && (T)0.5 == 0)
+#define SIGN_BIT(T) ((T)(-1) < 0 ? 1U << 31 : 0)
+HELPER uint reduce_words_add(uint value, uint sign) { return __cruller_sum_all(value); }
+HELPER uint reduce_words_max(uint value, uint sign) { return __cruller_greatest_all(value ^ sign) ^ sign; }
+HELPER uint reduce_words_min(uint value, uint sign) { return reduce_words_max(value, ~sign); }
+
 #define COLLECTIVES(T, name, combine, identity)                                                  \
   BUILTIN T sub_group_scan_inclusive_##name(T value) {                                           \
     EACH_DISTANCE {                                                                              \
@@ -112,6 +119,7 @@ FOR_SIZED_SCALARS(SHUFFLES)
     return LANE == 0 ? (T)(identity) : below;                                                    \
   }                                                                                              \
   BUILTIN T sub_group_reduce_##name(T value) {                                                   \
+    if (IS_WORD(T) && __cruller_reduces_words()) return reduce_words_##name(value, SIGN_BIT(T)); \
     return from_lane(sub_group_scan_inclusive_##name(value), get_sub_group_size() - 1);          \
   }                                                                                              \
   /* Combines the totals of the first `count` sub-groups. Each lane takes a share of them. */    \
@@ -127,7 +135,7 @@ FOR_SIZED_SCALARS(SHUFFLES)
     return sub_group_reduce_##name(share);                                                       \
   }                                                                                              \
   BUILTIN T work_group_reduce_##name(T value) {                                                  \
-    return totals_##name(sub_group_scan_inclusive_##name(value), get_num_sub_groups());          \
+    return totals_##name(sub_group_reduce_##name(value), get_num_sub_groups());                  \
   }                                                                                              \
   BUILTIN T work_group_scan_inclusive_##name(T value) {                                          \
     value = sub_group_scan_inclusive_##name(value);                                              \

@@ -103,8 +103,7 @@ WITH_SECOND_RESULT(sincos)
 BUILTIN half fabs(half x) { return __builtin_elementwise_abs(x); }
 BUILTIN half copysign(half x, half y) { return __builtin_elementwise_copysign(x, y); }
 BUILTIN half mad(half x, half y, half z) { return x * y + z; }
-// Float would round the sum twice.
-BUILTIN half fma(half x, half y, half z) { return convert_half(fma((double)x, (double)y, (double)z)); }
+BUILTIN half fma(half x, half y, half z) { return __builtin_elementwise_fma(x, y, z); }
 BUILTIN half frexp(half x, int* exponent) { return frexp((float)x, exponent); }
 BUILTIN half lgamma_r(half x, int* sign) { return lgamma_r((float)x, sign); }
 BUILTIN half remquo(half x, half y, int* quotient) { return remquo((float)x, (float)y, quotient); }

@@ -5,13 +5,18 @@
 #define IMAGE global char *pixels, long2 pitches, int3 size, int format
 #define THE_IMAGE pixels, pitches, size, format
 
+// Joins a sampler's bits once the texels are known to be inside the image. Their positions are then constants.
+enum { kSamplerInside = 0x100 };
+
+HELPER global char* distant_address_of(IMAGE, uint3 at) {
+  return pixels + (ulong)at.x * pixel_bytes(format) + at.y * pitches.x + at.z * pitches.y;
+}
+
+// Pitches are whole pixels, and both kinds of processor scale an index for free.
 HELPER global char* address_of(IMAGE, int3 at) {
-  const uint3 position = as_uint3(at);
-  if (__cruller_narrow_offsets()) {
-    return pixels +
-           (int)(position.x * pixel_bytes(format) + position.y * (uint)pitches.x + position.z * (uint)pitches.y);
-  }
-  return pixels + (ulong)position.x * pixel_bytes(format) + position.y * pitches.x + position.z * pitches.y;
+  if (!__cruller_narrow_offsets()) return distant_address_of(THE_IMAGE, as_uint3(at));
+  const uint2 steps = __builtin_convertvector(pitches, uint2) / pixel_bytes(format);
+  return pixels + (long)(int)(at.x + at.y * steps.x + at.z * steps.y) * pixel_bytes(format);
 }
 
 HELPER bool is_inside(int3 at, int3 size) {
@@ -27,9 +32,11 @@ HELPER uint addressing_of(uint sampler) { return sampler & (7 << kSamplerAddress
 // Every mode clamps, CLK_ADDRESS_NONE too: programs that break its promise get a wrong colour, as they would from
 // sampling hardware, and not a crash.
 SPECIALISED uint4 fetch(IMAGE, uint sampler, int3 at) {
-  uint4 channels = load_channels(address_of(THE_IMAGE, clamp_to_edge(at, size)), format);
-  if (addressing_of(sampler) == CLK_ADDRESS_CLAMP) channels = is_inside(at, size) ? channels : (uint4)0;
-  return to_rgba(decode_channels(channels, format), format);
+  uint4 words = load_pixel(sampler & kSamplerInside ? distant_address_of(THE_IMAGE, as_uint3(at))
+                                                    : address_of(THE_IMAGE, clamp_to_edge(at, size)),
+                           format);
+  if (addressing_of(sampler) == CLK_ADDRESS_CLAMP) words = is_inside(at, size) ? words : (uint4)0;
+  return to_rgba(decode_channels(words, format), format);
 }
 
 // Distant coordinates, and NaN, land well outside any image but within reach of ROUNDER_F.
@@ -70,23 +77,38 @@ SPECIALISED float4 filter_plane(IMAGE, uint sampler, int3 at, int2 next, float2 
                filter_row(THE_IMAGE, sampler, (int3)(at.x, next.y, at.z), next.x, weights.x), weights.y);
 }
 
+SPECIALISED float4 filter(IMAGE, uint sampler, int axes, int3 low, int3 high, float3 weights) {
+  if (axes == 1) return filter_row(THE_IMAGE, sampler, low, high.x, weights.x);
+  const float4 front = filter_plane(THE_IMAGE, sampler, low, high.xy, weights.xy);
+  if (axes == 2) return front;
+  return blend(front, filter_plane(THE_IMAGE, sampler, (int3)(low.xy, high.z), high.xy, weights.xy), weights.z);
+}
+
+// The texel whose centre is next below `at`, and how far past that centre `at` lies.
+HELPER int3 corner_of(float3 at, private float3* weights) {
+  const float3 centre = at - 0.5f;
+  const float3 rounded = (float3)(__cruller_floor_plus(centre.x, ROUNDER_F), __cruller_floor_plus(centre.y, ROUNDER_F),
+                                  __cruller_floor_plus(centre.z, ROUNDER_F));
+  *weights = centre - (rounded - ROUNDER_F);
+  return as_int3(as_uint3(rounded) - as_uint(ROUNDER_F));
+}
+
 SPECIALISED uint4 sample(IMAGE, uint sampler, int axes, float3 coordinates, int layer) {
   const float3 at = unnormalize(coordinates, size, sampler);
   if (!(sampler & kSamplerLinear) || holds_integers(format)) {
     return fetch(THE_IMAGE, sampler, place(to_texels(floor3(at)), size, sampler, axes, layer));
   }
-  const float3 centre = within_reach(at) - 0.5f;
-  const float3 rounded = (float3)(__cruller_floor_plus(centre.x, ROUNDER_F), __cruller_floor_plus(centre.y, ROUNDER_F),
-                                  __cruller_floor_plus(centre.z, ROUNDER_F));
-  const float3 weights = centre - (rounded - ROUNDER_F);
-  const int3 corner = as_int3(rounded) - as_int(ROUNDER_F);
-  const int3 low = place(corner, size, sampler, axes, layer);
-  const int3 high = place(corner + 1, size, sampler, axes, layer);
-  if (axes == 1) return as_uint4(filter_row(THE_IMAGE, sampler, low, high.x, weights.x));
-  const float4 front = filter_plane(THE_IMAGE, sampler, low, high.xy, weights.xy);
-  if (axes == 2) return as_uint4(front);
-  return as_uint4(
-      blend(front, filter_plane(THE_IMAGE, sampler, (int3)(low.xy, high.z), high.xy, weights.xy), weights.z));
+  float3 weights;
+  if (__cruller_branches_are_cheap()) {
+    const int3 corner = place(corner_of(at, &weights), size, CLK_ADDRESS_NONE, axes, layer);
+    if (is_inside(corner, size - (int3)(1, axes >= 2, axes == 3))) {
+      return as_uint4(
+          filter(address_of(THE_IMAGE, corner), pitches, size, format, kSamplerInside, axes, 0, 1, weights));
+    }
+  }
+  const int3 corner = corner_of(within_reach(at), &weights);
+  return as_uint4(filter(THE_IMAGE, sampler, axes, place(corner, size, sampler, axes, layer),
+                         place(corner + 1, size, sampler, axes, layer), weights));
 }
 
 // A write outside the image is dropped, as hardware drops it.

@@ -40,8 +40,8 @@ HELPER uint channel_maximum(int format) {
 
 HELPER bool is_signed(int format) { return channel_maximum(format) != UINT_MAX >> (32 - 8 * channel_bytes(format)); }
 
-// A pixel moves as one access. Channels come back zero-extended, in storage order.
-SPECIALISED uint4 load_channels(const global char* pixel, int format) {
+// A pixel moves as one access.
+SPECIALISED uint4 load_pixel(const global char* pixel, int format) {
   const uint bytes = pixel_bytes(format);
   uint4 words = 0;
   if (bytes == 1) words.x = *(const global uchar*)pixel;
@@ -49,6 +49,11 @@ SPECIALISED uint4 load_channels(const global char* pixel, int format) {
   if (bytes == 4) words.x = *(const global uint*)pixel;
   if (bytes == 8) words.xy = *(const global uint2*)pixel;
   if (bytes == 16) words = *(const global uint4*)pixel;
+  return words;
+}
+
+// Zero-extended, and in storage order.
+HELPER uint4 channels_of(uint4 words, int format) {
   if (channel_bytes(format) == 1) return words.xxxx >> (uint4)(0, 8, 16, 24) & 0xff;
   if (channel_bytes(format) == 2) return words.xxyy >> (uint4)(0, 16, 0, 16) & 0xffff;
   return words;
@@ -70,16 +75,23 @@ SPECIALISED void store_channels(global char* pixel, int format, uint4 channels) 
 
 // A colour is four integers, or the bits of four floats.
 
-SPECIALISED uint4 decode_channels(uint4 channels, int format) {
+SPECIALISED uint4 decode_channels(uint4 words, int format) {
+  uint4 channels = channels_of(words, format);
   const uint unused = 32 - 8 * channel_bytes(format);
   if (is_signed(format)) channels = as_uint4(as_int4(channels << unused) >> unused);
   if (holds_integers(format) || type_of(format) == CLK_FLOAT) return channels;
   if (type_of(format) == CLK_HALF_FLOAT) {
     return as_uint4(__builtin_convertvector(as_half4(__builtin_convertvector(channels, ushort4)), float4));
   }
-  // A GPU adds eight times as fast as it converts. These reciprocals map the largest value to exactly 1.
-  float4 colour = (as_float4(channels + as_uint(ROUNDER_F)) - ROUNDER_F) * (1.0f / channel_maximum(format));
-  if (is_signed(format)) colour = colour < -1.0f ? -1.0f : colour;
+  // These reciprocals map the largest value to exactly 1.
+  const float scale = 1.0f / channel_maximum(format);
+  if (is_signed(format)) {
+    const float4 colour = __builtin_convertvector(as_int4(channels), float4) * scale;
+    return as_uint4(colour < -1.0f ? -1.0f : colour);
+  }
+  const uint bytes = channel_bytes(format);
+#define SCALED(channel) __cruller_scale_bytes(words[channel * bytes / 4], channel* bytes % 4, bytes, scale)
+  float4 colour = (float4)(SCALED(0), SCALED(1), SCALED(2), SCALED(3));
   if (order_of(format) == CLK_sRGBA) {
     colour.xyz = colour.xyz <= 0.04045f ? colour.xyz / 12.92f : powr((colour.xyz + 0.055f) / 1.055f, 2.4f);
   }

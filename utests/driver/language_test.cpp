@@ -199,6 +199,8 @@ TEST_P(Language, SubGroupsAndWorkGroupCollectivesSpanRowsAndRemainders) {
     kernel void k(global int* out) {
       const int i = get_local_linear_id(), lane = get_sub_group_local_id(), size = get_sub_group_size(), first = i - lane;
       const bool right = sub_group_reduce_add(i) == first * size + size * (size - 1) / 2 && sub_group_broadcast(i, 0) == first &&
+                         sub_group_reduce_min(3 - i) == 4 - first - size && sub_group_reduce_max((short)(3 - i)) == 3 - first &&
+                         sub_group_reduce_min(lane - 1U) == (size > 1 ? 0 : UINT_MAX) &&
                          sub_group_shuffle(i, size - 1 - lane) == first + size - 1 - lane &&
                          sub_group_ballot_bit_count(sub_group_ballot(lane % 2)) == size / 2;
       const int before = work_group_scan_exclusive_add(2);

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <random>
 
 #include "benchmark/noise.hpp"
 #include "utests/driver/fixture.hpp"
@@ -91,6 +92,99 @@ TEST_P(Math, DoubleFunctionsAreWithinTheirLimits) {
   expectWithin<double>(3, "log(x)", OF_X(logl(x)));
   expectWithin<double>(4, "sin(x)", OF_X(sinl(x)));
   expectWithin<double>(4, "cos(x)", OF_X(cosl(x)));
+}
+
+TEST_P(Math, SaturatingConversionsRoundThenClamp) {
+  std::vector<float> xs{NAN, INFINITY, -INFINITY, 3e9F, -3e9F, 5e9F};
+  for (const float around : {0.0F, 127.0F, 255.0F, 32767.0F, 65535.0F}) {
+    for (int quarters = -8; quarters <= 8; ++quarters) {
+      for (const float sign : {1.0F, -1.0F}) xs.push_back(sign * (around + (static_cast<float>(quarters) / 4)));
+    }
+  }
+  const auto check = [&]<typename T>(const char* type, T /*example*/) {
+    using Round = double (*)(double);
+    for (const auto& [mode, round] : std::initializer_list<std::pair<const char*, Round>>{
+             {"", trunc}, {"_rtz", trunc}, {"_rte", rint}, {"_rtn", floor}, {"_rtp", ceil}}) {
+      std::vector<T> expected;
+      for (const double x : xs) {
+        using Limits = std::numeric_limits<T>;
+        expected.push_back(std::isnan(x) ? 0
+                                         : static_cast<T>(std::clamp<double>(round(x), Limits::min(), Limits::max())));
+      }
+      const cl::Kernel kernel =
+          kernelOf(format("kernel void k(global {0}* out, global float* x) {{ int i = get_global_id(0); out[i] = "
+                          "convert_{0}_sat{1}(x[i]); }}",
+                          type, mode));
+      EXPECT_EQ(results<T>(kernel, xs.size(), xs.size(), cl::NullRange, upload(xs)), expected) << type << mode;
+    }
+  };
+  check("char", cl_char{});
+  check("uchar", cl_uchar{});
+  check("short", cl_short{});
+  check("ushort", cl_ushort{});
+  check("int", cl_int{});
+  check("uint", cl_uint{});
+}
+
+TEST_P(Math, AtomicAdditionKeepsSubnormals) {
+  constexpr float kLeast = std::numeric_limits<float>::denorm_min();
+  const cl::Buffer sums = upload<float>({kLeast, kLeast, 0x1.8p-126F, 1});
+  launch(kernelOf(R"(
+    kernel void k(global atomic_float* sums, float least) {
+      atomic_fetch_add(&sums[0], least);
+      atomic_fetch_add(&sums[1], 0.0f);
+      if (get_global_id(0) == 0) atomic_fetch_sub(&sums[2], 0x1p-126f);
+      atomic_fetch_sub(&sums[3], 0.5f);
+    })",
+                  "-cl-std=CL3.0"),
+         100, cl::NullRange, sums, kLeast);
+  EXPECT_EQ(download<float>(sums), std::vector<float>({101 * kLeast, kLeast, 0x1p-127F, -49}));
+}
+
+TEST_P(Math, HalfFmaRoundsOnce) {
+  // The product lies just above halfway between two halves. Rounded to float first, the sum would be a tie.
+  const cl::Kernel kernel = kernelOf(R"(
+    #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    kernel void k(global float* out, float x, float y, float z) {
+      out[0] = fma((half)x, (half)y, (half)z);
+      out[1] = fma((half2)x, (half2)y, (half2)z).y;
+    })");
+  EXPECT_THAT(results<float>(kernel, 2, 1, 1, 1.5F, 1366.0F, 0x1p-24F), Each(2050));
+}
+
+TEST_P(Math, LinearSamplingFollowsTheFormulaInsideTheImageAndAtItsEdges) {
+  constexpr std::array kSize{5, 4, 3};
+  constexpr size_t kPoints = 2000;
+  std::mt19937 random(5);
+  std::vector<float> texels(kSize[0] * kSize[1] * kSize[2]);
+  std::ranges::generate(texels, [&] { return static_cast<float>(random() % 256); });
+  // With eighths for weights, every sum is exact.
+  std::vector<float> points(4 * kPoints);
+  std::ranges::generate(points, [&] { return (static_cast<float>(random() % 56) / 8) - 1; });
+  const cl::Image3D image(context, CL_MEM_COPY_HOST_PTR, {CL_R, CL_FLOAT}, kSize[0], kSize[1], kSize[2], 0, 0,
+                          texels.data());
+  const cl::Kernel kernel = kernelOf(R"(
+    kernel void k(global float* out, image3d_t image, sampler_t sampler, global float4* at) {
+      out[get_global_id(0)] = read_imagef(image, sampler, at[get_global_id(0)]).x;
+    })");
+  for (const cl_addressing_mode addressing : {CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_CLAMP}) {
+    std::vector<float> expected(kPoints);
+    for (size_t index = 0; index < 8 * kPoints; ++index) {
+      float weight = 1;
+      int offset = 0;
+      for (const size_t axis : {2, 1, 0}) {
+        const float centre = points[(index / 8 * 4) + axis] - 0.5F;
+        const int texel = static_cast<int>(std::floor(centre)) + static_cast<int>((index >> axis) & 1);
+        const int nearest = std::clamp(texel, 0, kSize[axis] - 1);
+        weight *=
+            addressing == CL_ADDRESS_CLAMP && nearest != texel ? 0 : 1 - std::abs(centre - static_cast<float>(texel));
+        offset = (offset * kSize[axis]) + nearest;
+      }
+      expected[index / 8] += weight * texels[offset];
+    }
+    const cl::Sampler sampler(context, CL_FALSE, addressing, CL_FILTER_LINEAR);
+    EXPECT_EQ(results<float>(kernel, kPoints, kPoints, cl::NullRange, image, sampler, upload(points)), expected);
+  }
 }
 
 }  // namespace

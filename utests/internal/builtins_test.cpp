@@ -66,7 +66,8 @@ TEST(Builtins, EveryDeclaredOverloadLinksForBothTargets) {
   // All that may be left is what the back ends lower themselves.
   const auto isPrimitive = testing::MatchesRegex("__cruller_(launch|narrow_.*|local_memory)\\(\\)");
   const auto isCpuPrimitive = testing::MatchesRegex(
-      "__cruller_(.*_id_[xyz]|barrier|lane|lane_barrier|shuffle|ballot|is_local|is_private)\\(\\)");
+      "__cruller_(.*_id_[xyz]|barrier|lane|lane_barrier|shuffle|ballot|is_local|is_private|sum_all|greatest_all)\\("
+      "\\)");
   for (const char* standard : {"CL1.2", "CL3.0"}) {
     size_t count = 0;
     const std::string source = callsOfEveryOverload(standard, count);
@@ -74,7 +75,8 @@ TEST(Builtins, EveryDeclaredOverloadLinksForBothTargets) {
     const BuildResult result =
         compile({source, {}}, parseOptions(format("-w -cl-std={}", standard), Step::Build), fullDialect());
     ASSERT_TRUE(result.module) << result.log;
-    EXPECT_THAT(undefinedAfterLinking(*result.module, "nvidia"), testing::Each(isPrimitive));
+    EXPECT_THAT(undefinedAfterLinking(*result.module, "nvidia"),
+                testing::Each(testing::AnyOf(isPrimitive, "__cruller_capability()")));
     EXPECT_THAT(undefinedAfterLinking(*result.module, "cpu"),
                 testing::Each(testing::AnyOf(isPrimitive, isCpuPrimitive)));
   }

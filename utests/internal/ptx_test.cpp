@@ -59,6 +59,7 @@ TEST(Ptx, OnlyKernelsWithoutBarriersReportTheirOwnEnd) {
 TEST(Ptx, AssemblesWithPtxas) {
   if (!test::runShell("command -v ptxas").succeeded) GTEST_SKIP() << "ptxas is not installed";
   std::vector<Ptx> all = ptxOf(test::readFile(KERNELS "/benchmarks/applications.cl"));
+  std::ranges::move(ptxOf(test::readFile(KERNELS "/benchmarks/features.cl"), "-cl-std=CL3.0"), std::back_inserter(all));
   for (size_t index = 0; index < transfer::kInternalKernelCount; ++index) {
     const std::string options =
         buildOptions(static_cast<transfer::InternalKernel>(index), true) + " -I \"" KERNELS "/internal\"";

@@ -25,6 +25,8 @@ inline constexpr llvm::StringLiteral kFrame = "__cruller_frame";
 inline constexpr llvm::StringLiteral kLane = "__cruller_lane";                 ///< `uint ()`
 inline constexpr llvm::StringLiteral kShuffle = "__cruller_shuffle";           ///< `uint (uint value, uint lane)`
 inline constexpr llvm::StringLiteral kBallot = "__cruller_ballot";             ///< `uint (bool)`
+inline constexpr llvm::StringLiteral kSum = "__cruller_sum_all";               ///< `uint (uint)`
+inline constexpr llvm::StringLiteral kGreatest = "__cruller_greatest_all";     ///< `uint (uint)`
 inline constexpr llvm::StringLiteral kLaneBarrier = "__cruller_lane_barrier";  ///< `void ()`
 }  // namespace primitive
 

@@ -116,7 +116,7 @@ Shape Shapes::deriveCall(const CallInst& call) const {
   if (name == primitive::kLocalId[axis_] || name == primitive::kGlobalId[axis_] || name == primitive::kLane) {
     return {Kind::Strided, 1};
   }
-  if (name == primitive::kBallot) return kUniform;
+  if (name == primitive::kBallot || name == primitive::kSum || name == primitive::kGreatest) return kUniform;
   if (name == primitive::kShuffle) {
     return of(call.getArgOperand(0)).isUniform() || of(call.getArgOperand(1)).isUniform() ? kUniform : kVarying;
   }

@@ -45,6 +45,11 @@ class InstructionWidener {
       Value* votes = builder_.CreateAnd(mask_.lanes, builder_.CreateFreeze(builder_.vector(operand(0))));
       return builder_.CreateZExtOrTrunc(builder_.bitsOf(votes), original_.getType());
     }
+    if (callee == primitive::kSum || callee == primitive::kGreatest) {
+      Value* all = builder_.vector(operand(0));
+      Value* active = builder_.CreateSelect(mask_.lanes, all, Constant::getNullValue(all->getType()));
+      return callee == primitive::kSum ? builder_.CreateAddReduce(active) : builder_.CreateIntMaxReduce(active);
+    }
     if (callee == primitive::kShuffle) {
       if (isUniform(operand(0))) return builder_.base(operand(0));
       return builder_.CreateExtractElement(builder_.vector(operand(0)),

@@ -1,7 +1,7 @@
 #include "../builtins.h"
 
-// The common form goes through double, which x86 cannot convert to half in vectors. Here the product is exact, and an
-// inexact sum is rounded to odd, so that rounding it again to half does no harm.
+// Float alone would round the sum twice, and x86 cannot convert vectors of doubles to half. Here the product is exact,
+// and an inexact sum is rounded to odd, so that rounding it again to half does no harm.
 BUILTIN half fma(half x, half y, half z) {
   const float product = (float)x * (float)y, sum = product + z;
   const float added = sum - product;

@@ -14,10 +14,18 @@ void __cruller_fence(memory_order order, memory_scope scope) {
 
 // x86's locked instructions are.
 bool __cruller_updates_are_fences(void) { return true; }
+bool __cruller_atomic_addition_flushes(void) { return false; }
 
 float __cruller_floor_plus(float x, float bias) { return __builtin_elementwise_floor(x) + bias; }
 
+float __cruller_scale_bytes(uint word, uint first, uint count, float scale) {
+  return (int)(word >> 8 * first & ~(UINT_MAX << 8 * count)) * scale;
+}
+
+bool __cruller_branches_are_cheap(void) { return false; }
+
 uint __cruller_lane_count(void) { return kCpuSubGroupSize; }
+bool __cruller_reduces_words(void) { return true; }
 
 // The lanes of a vector are always in step.
 uint __cruller_shuffle_all(uint value, uint lane) { return __cruller_shuffle(value, lane); }

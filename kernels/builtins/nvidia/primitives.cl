@@ -35,6 +35,7 @@ void __cruller_fence(memory_order order, memory_scope scope) {
 }
 
 bool __cruller_updates_are_fences(void) { return false; }
+bool __cruller_atomic_addition_flushes(void) { return true; }
 
 PURE bool is_shared_space(const private void* pointer) INTRINSIC("nvvm.isspacep.shared");
 PURE bool is_local_space(const private void* pointer) INTRINSIC("nvvm.isspacep.local");
@@ -47,10 +48,24 @@ bool __cruller_is_private(const void* pointer) { return is_local_space((const pr
 PURE float add_rounding_down(float x, float y) INTRINSIC("nvvm.add.rm.f");
 float __cruller_floor_plus(float x, float bias) { return add_rounding_down(x, bias); }
 
+// It needs no conversion: the bytes become the low ones of 2^23, and 2^23 * scale is exact.
+PURE uint pick_bytes(uint low, uint high, uint indices) INTRINSIC("nvvm.prmt");
+float __cruller_scale_bytes(uint word, uint first, uint count, float scale) {
+  const uint biased = pick_bytes(word, as_uint(0x1p23f), 0x7600 | (count == 2 ? first + 1 : 5) << 4 | first);
+  return __builtin_elementwise_fma(as_float(biased), scale, -0x1p23f * scale);
+}
+
+bool __cruller_branches_are_cheap(void) { return true; }
+
+// The back end supplies the compute capability, times ten.
+PURE uint __cruller_capability(void);
+
 PURE uint lane_id(void) INTRINSIC("nvvm.read.ptx.sreg.laneid");
 uint active_lanes(void) INTRINSIC("nvvm.activemask");
 uint shuffle_among(uint lanes, uint value, uint lane, uint lastLane) INTRINSIC("nvvm.shfl.sync.idx.i32");
 uint ballot_among(uint lanes, bool vote) INTRINSIC("nvvm.vote.ballot.sync");
+uint sum_among(uint value, uint lanes) INTRINSIC("nvvm.redux.sync.add");
+uint greatest_among(uint value, uint lanes) INTRINSIC("nvvm.redux.sync.umax");
 void barrier_among(uint lanes) INTRINSIC("nvvm.bar.warp.sync");
 
 uint __cruller_lane(void) { return lane_id(); }
@@ -59,4 +74,7 @@ uint __cruller_shuffle(uint value, uint lane) { return shuffle_among(active_lane
 uint __cruller_shuffle_all(uint value, uint lane) { return shuffle_among(UINT_MAX, value, lane, 31); }
 uint __cruller_ballot(bool vote) { return ballot_among(active_lanes(), vote); }
 uint __cruller_ballot_all(bool vote) { return ballot_among(UINT_MAX, vote); }
+bool __cruller_reduces_words(void) { return __cruller_capability() >= 80; }
+uint __cruller_sum_all(uint value) { return sum_among(value, UINT_MAX); }
+uint __cruller_greatest_all(uint value) { return greatest_among(value, UINT_MAX); }
 void __cruller_lane_barrier(void) { barrier_among(UINT_MAX); }
