@@ -215,6 +215,18 @@ TEST_P(Language, SubGroupsAndWorkGroupCollectivesSpanRowsAndRemainders) {
   }
 }
 
+TEST_P(Language, StoringTheLowBitsOfAFloatDoesNotConvertIt) {
+  const cl::Kernel kernel = kernelOf(R"(
+    #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    kernel void k(global uint* out, float x) {
+      *(global uchar*)out = as_uint(x + 0x1p23f);
+      *(global ushort*)(out + 1) = as_uint(2 * x + 0x1p23f);
+      out[2] = as_ulong(x + 0x1p52);
+      *(global uchar2*)(out + 3) = (uchar2)(as_ushort((half)x + 1024), as_ushort((half)x + 1025));
+    })");
+  EXPECT_THAT(results<cl_uint>(kernel, 4, 1, 1, 5.0F), ElementsAre(5, 10, 5, 0x0605));
+}
+
 TEST_P(Language, ProgramScopeVariablesAreSharedByKernels) {
   const cl::Program program = target->build(R"(
     global int counts[3] = {1, 2, 3};

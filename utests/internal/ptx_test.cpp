@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "backend/compiler/compiler_thread.hpp"
+#include "backend/nvidia/narrow_stores.hpp"
 #include "backend/nvidia/ptx_generator.hpp"
 #include "src/core/features.hpp"
 #include "src/transfer/internal_kernel.hpp"
@@ -54,6 +55,14 @@ TEST(Ptx, DivisionAndRootsAreExactOnlyWhenAsked) {
 TEST(Ptx, OnlyKernelsWithoutBarriersReportTheirOwnEnd) {
   EXPECT_TRUE(ptxOf("kernel void k(global int* a) { *a = 1; }")[0].reportsItsEnd);
   EXPECT_FALSE(ptxOf("kernel void k(global int* a) { barrier(CLK_GLOBAL_MEM_FENCE); *a = 1; }")[0].reportsItsEnd);
+}
+
+TEST(Ptx, OnlyStoresThatNarrowGoThroughAnIntegerRegister) {
+  EXPECT_EQ(typeNarrowStores("\tst.shared.v2.b8 \t[%rd1+2], {%rs3, 7};"),
+            "\t{ .reg .u16 %bits0; mov.b16 %bits0, %rs3;\tst.shared.v2.b8 \t[%rd1+2], {%bits0, 7}; }\n");
+  EXPECT_EQ(typeNarrowStores("\tst.global.b32 \t[%rd1], %r2;"), "\tst.global.b32 \t[%rd1], %r2;\n");
+  EXPECT_THAT(ptxOf("kernel void k(global short* a, float x) { *a = as_int(x + 1); }")[0].text,
+              HasSubstr("], %bits0;"));
 }
 
 TEST(Ptx, AssemblesWithPtxas) {
