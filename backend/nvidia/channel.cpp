@@ -47,6 +47,7 @@ Channel::Channel(cuda::Context context, EventClock& clock, const PinnedMemory& f
       counter_(counter) {
   const CurrentContext current(context);
   check(driver().createStream(&stream_, cuda::kStreamNonBlocking), "creating a stream");
+  check(driver().createEvent(&handover_, cuda::kEventWithoutTiming), "creating a stream");
   check(driver().fillWords(counter, 0, 1, stream_), "creating a stream");
 }
 
@@ -82,9 +83,15 @@ void Channel::follow(Channel& leader, Ticket ticket) {
   if (leader.reached() >= ticket) return;
   leader.announce(ticket);
   const CurrentContext current(context_);
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(mutex_, leader.mutex_);
   prepareForOtherWork();
-  check(driver().waitValue(stream_, leader.flagAddress_, ticket, cuda::kWaitGreaterOrEqual), "ordering two queues");
+  // An event is seen sooner than a flag in host memory, but can only stand for the end of a stream.
+  if (leader.issued_ == ticket) {
+    check(driver().recordEvent(handover_, leader.stream_), "ordering two queues");
+    check(driver().followEvent(stream_, handover_, 0), "ordering two queues");
+  } else {
+    check(driver().waitValue(stream_, leader.flagAddress_, ticket, cuda::kWaitGreaterOrEqual), "ordering two queues");
+  }
   ++issued_;
 }
 

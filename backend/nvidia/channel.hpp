@@ -40,6 +40,7 @@ class Channel {
   cuda::Context context_;
   EventClock& clock_;
   cuda::Stream stream_ = nullptr;
+  cuda::Event handover_ = nullptr;
   std::atomic_ref<Ticket> flag_;
   Address flagAddress_;
   Address counter_;

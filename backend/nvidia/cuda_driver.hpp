@@ -59,6 +59,7 @@ inline constexpr unsigned kStreamNonBlocking = 1;
 inline constexpr unsigned kHostPortableAndMapped = 3;
 inline constexpr unsigned kAttachGlobal = 1;
 inline constexpr int kCaptureRelaxed = 2;
+inline constexpr unsigned kEventWithoutTiming = 2;
 inline constexpr unsigned kWaitGreaterOrEqual = 0;
 
 // Each entry is the name used here, the exported symbol and the parameters.
@@ -107,6 +108,7 @@ inline constexpr unsigned kWaitGreaterOrEqual = 0;
   F(destroyExecutableGraph, cuGraphExecDestroy, ExecutableGraph)                                                    \
   F(createEvent, cuEventCreate, Event*, unsigned)                                                                   \
   F(recordEvent, cuEventRecord, Event, Stream)                                                                      \
+  F(followEvent, cuStreamWaitEvent, Stream, Event, unsigned)                                                        \
   F(waitForEvent, cuEventSynchronize, Event)                                                                        \
   F(millisecondsBetween, cuEventElapsedTime, float*, Event, Event)
 
