@@ -58,6 +58,13 @@
   M(half, short, ushort)     \
   M(float, int, uint)        \
   M(double, long, ulong)
+// The result and the operands of each integer dot product.
+#define FOR_BYTE_PAIRS(M)   \
+  M(uint, uchar, uchar, uu) \
+  M(int, char, char, ss)    \
+  M(int, uchar, char, us)   \
+  M(int, char, uchar, su)
+#define SUM_OF_PRODUCTS(a, b) (a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w)
 
 // The compiler supplies these: see backend/compiler/primitives.hpp and specialization.hpp.
 PURE const struct LaunchHeader* __cruller_launch(void);

@@ -1,5 +1,5 @@
 // Arithmetic that the GPU has single instructions for.
-#include "../builtins.h"
+#include "target.h"
 
 // Whole vectors, so that halves are paired.
 #define FUSED_HALVES(N, ...) \
@@ -19,3 +19,13 @@ FOR_WIDTHS(FUSED_HALVES)
   BUILTIN T convert_##T##_sat(float x) { return to_##T##_rtz(x); }
 TO_WORDS(int, "f2i")
 TO_WORDS(uint, "f2ui")
+
+PURE int dot_uu(uint a, uint b, int sum) INTRINSIC("nvvm.idp4a.u.u");
+PURE int dot_ss(uint a, uint b, int sum) INTRINSIC("nvvm.idp4a.s.s");
+PURE int dot_us(uint a, uint b, int sum) INTRINSIC("nvvm.idp4a.u.s");
+PURE int dot_su(uint a, uint b, int sum) INTRINSIC("nvvm.idp4a.s.u");
+#define DOT(Result, A, B, signs)                                                                          \
+  BUILTIN Result dot(A##4 a, B##4 b) {                                                                    \
+    return __cruller_capability() >= 61 ? dot_##signs(as_uint(a), as_uint(b), 0) : SUM_OF_PRODUCTS(a, b); \
+  }
+FOR_BYTE_PAIRS(DOT)

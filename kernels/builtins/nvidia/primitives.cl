@@ -1,4 +1,4 @@
-#include "../builtins.h"
+#include "target.h"
 
 #define IDS(axis, index)                                                                              \
   PURE int thread_##axis(void) INTRINSIC("nvvm.read.ptx.sreg.tid." #axis);                            \
@@ -56,9 +56,6 @@ float __cruller_scale_bytes(uint word, uint first, uint count, float scale) {
 }
 
 bool __cruller_branches_are_cheap(void) { return true; }
-
-// The back end supplies the compute capability, times ten.
-PURE uint __cruller_capability(void);
 
 PURE uint lane_id(void) INTRINSIC("nvvm.read.ptx.sreg.laneid");
 uint active_lanes(void) INTRINSIC("nvvm.activemask");
