@@ -13,6 +13,7 @@ namespace embedded {
 CRULLER_EMBEDDED_FILE(applicationSource)
 CRULLER_EMBEDDED_FILE(heldOutSource)
 CRULLER_EMBEDDED_FILE(featureSource)
+CRULLER_EMBEDDED_FILE(hashModule)
 }  // namespace embedded
 
 namespace {
@@ -41,7 +42,7 @@ double valueAt(const Data& data, const Words& words, size_t index) {
 class Launch {
  public:
   Launch(const Target& target, const KernelCase& launch, const cl::Program& program)
-      : queue_(target.queue), launch_(launch), kernel_(program, launch.name.c_str()) {
+      : queue_(target.queue), launch_(launch), kernel_(program, launch.name.substr(0, launch.name.find(' ')).c_str()) {
     for (cl_uint index = 0; index < launch.arguments.size(); ++index) {
       std::visit([&](const auto& argument) { bind(target, index, argument); }, launch.arguments[index]);
     }
@@ -93,21 +94,38 @@ class Launch {
     const auto [width, height, depth] = data.imageSize;
     const cl_mem_flags flags =
         CL_MEM_COPY_HOST_PTR | (data.role == Data::Role::Input ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE);
+    const size_t bytes = words.size() * sizeof(uint32_t);
+    const cl::ImageFormat format(data.order, data.element == Element::Float ? CL_FLOAT : CL_UNORM_INT8);
     cl::Memory memory;
-    if (depth > 1) {
-      memory = cl::Image3D(target.context, flags, {CL_R, CL_FLOAT}, width, height, depth, 0, 0, words.data());
+    void* shared = nullptr;
+    if (data.home == Data::Home::SharedMemory) {
+      shared = sharedBlocks_
+                   .emplace_back(clSVMAlloc(target.context(), CL_MEM_READ_WRITE, bytes, 0),
+                                 [context = target.context](void* block) { clSVMFree(context(), block); })
+                   .get();
+      if (shared == nullptr) throw std::runtime_error("there is no shared virtual memory");
+      // A buffer on the same bytes fills it and reads it back.
+      const cl::Buffer view(target.context, CL_MEM_USE_HOST_PTR, bytes, shared);
+      queue_.enqueueWriteBuffer(view, CL_TRUE, 0, bytes, words.data());
+      memory = view;
+    } else if (data.home == Data::Home::Buffer) {
+      memory =
+          cl::Image2D(target.context, format, cl::Buffer(target.context, flags, bytes, words.data()), width, height);
+    } else if (depth > 1) {
+      memory = cl::Image3D(target.context, flags, format, width, height, depth, 0, 0, words.data());
     } else if (width != 0) {
-      memory = cl::Image2D(target.context, flags, {CL_RGBA, CL_UNORM_INT8}, width, height, 0, words.data());
+      memory = cl::Image2D(target.context, flags, format, width, height, 0, words.data());
     } else {
-      memory = cl::Buffer(target.context, flags, words.size() * sizeof(uint32_t), words.data());
+      memory = cl::Buffer(target.context, flags, bytes, words.data());
     }
-    kernel_.setArg(index, memory);
+    shared != nullptr ? kernel_.setArg(index, shared) : kernel_.setArg(index, memory);
     objects_.emplace_back(data, memory);
   }
 
   cl::CommandQueue queue_;
   KernelCase launch_;
   cl::Kernel kernel_;
+  std::vector<std::shared_ptr<void>> sharedBlocks_;
   std::vector<std::pair<Data, cl::Memory>> objects_;
 };
 
@@ -131,7 +149,8 @@ class KernelTrial final : public Trial {
 
 }  // namespace
 
-Case makeKernelCase(const KernelCase& launch, std::string_view source, const std::string& options) {
+Case makeKernelCase(const KernelCase& launch, std::string_view source, const std::string& options,
+                    std::string_view spirv) {
   const auto shared = std::make_shared<std::weak_ptr<const Results>>();
   return {launch.name, [=](const Target& target) {
             std::shared_ptr<const Results> reference = shared->lock();
@@ -140,12 +159,16 @@ Case makeKernelCase(const KernelCase& launch, std::string_view source, const std
               plain.run();
               *shared = reference = std::make_shared<const Results>(plain.results());
             }
-            return std::make_unique<KernelTrial>(target, launch, target.build(std::string(source), options), reference);
+            const cl::Program program =
+                spirv.empty() ? target.build(std::string(source), options)
+                              : cl::Program(target.context, std::vector(spirv.begin(), spirv.end()), true);
+            return std::make_unique<KernelTrial>(target, launch, program, reference);
           }};
 }
 
 std::string_view applicationKernels() { return embedded::applicationSource(); }
 std::string_view heldOutKernels() { return embedded::heldOutSource(); }
 std::string_view featureKernels() { return embedded::featureSource(); }
+std::string_view hashInSpirv() { return embedded::hashModule(); }
 
 }  // namespace cruller::bench

@@ -9,7 +9,7 @@ Data in(Element element, size_t count, uint32_t bound = 0) { return {Data::Role:
 Data out(Element element, size_t count) { return {Data::Role::Output, element, count}; }
 Data both(Element element, size_t count) { return {Data::Role::Both, element, count}; }
 Data picture(Data::Role role, size_t side) { return {role, Byte, 4 * side * side, 0, {side, side, 1}}; }
-Data cube(size_t side) { return {Data::Role::Input, Float, side * side * side, 0, {side, side, side}}; }
+Data cube(size_t side) { return {Data::Role::Input, Float, side * side * side, 0, {side, side, side}, CL_R}; }
 int number(size_t value) { return static_cast<int>(value); }
 
 /// `zoom` multiplies the sides of squares, so that a GPU has enough to do.
@@ -90,12 +90,27 @@ std::vector<KernelCase> heldOutCases(size_t zoom) {
   };
 }
 
+constexpr const char* kFromSpirv = "hash from SPIR-V";
+constexpr const char* kInCxx = "hash in C++ for OpenCL";
+
 std::vector<KernelCase> featureCases(size_t zoom) {
   const size_t n = kMiB * zoom * zoom;
   const cl::NDRange any = cl::NullRange;
   const auto reduction = [&](const char* name) { return KernelCase{name, n, 256, {out(Word, n / 256), in(Word, n)}}; };
   const auto iteration = [&](const char* name, double tolerance) {
     return KernelCase{name, n / 2, any, {out(Float, n), in(Float, n)}, tolerance};
+  };
+  const auto hashing = [&](const char* name, const cl::NDRange& local = cl::NullRange,
+                           Data::Home home = Data::Home::Own) {
+    std::array arrays{out(Word, n), in(Word, n)};
+    for (Data& array : arrays) array.home = home;
+    return KernelCase{name, n, local, {arrays[0], arrays[1]}};
+  };
+  const size_t side = 1024 * zoom;
+  const auto reading = [&](const char* name, cl_channel_order order, Data::Home home = Data::Home::Own) {
+    const bool isDepth = order == CL_DEPTH;
+    const Data image{Data::Role::Input, isDepth ? Float : Byte, isDepth ? n : 4 * n, 0, {side, side, 1}, order, home};
+    return KernelCase{name, {side, side}, any, {out(Float, n), image}, 1e-3};
   };
   return {
       reduction("reduce_local"),
@@ -106,6 +121,18 @@ std::vector<KernelCase> featureCases(size_t zoom) {
       {"scatter_float_atomics", n / 4, any, {out(Float, 65536), in(Word, n / 4, 65536)}},
       {"dot_packed_bytes", n, any, {out(Word, n), in(Word, n + 32), in(Word, 32)}},
       {"reverse_bits", n, any, {out(Word, n), in(Word, n)}},
+      hashing("exchange_lanes", 256),
+      hashing("hash"),
+      hashing(kFromSpirv),
+      hashing(kInCxx),
+      hashing("hash on shared virtual memory", any, Data::Home::SharedMemory),
+      hashing("hash with a smaller last group", 224),
+      hashing("hash_generic_and_global"),
+      reading("read_pixels", CL_RGBA),
+      reading("read_pixels of a buffer", CL_RGBA, Data::Home::Buffer),
+      reading("read_pixels in sRGB", CL_sRGBA),
+      reading("read_depths", CL_DEPTH),
+      {"invert_in_place", {side, side}, any, {picture(Data::Role::Both, side)}, 1},
   };
 }
 
@@ -114,7 +141,8 @@ std::vector<KernelCase> featureCases(size_t zoom) {
 std::vector<Case> featureSuite(const SuiteOptions& options) {
   std::vector<Case> cases;
   for (const KernelCase& launch : featureCases(options.isGpu ? 4 : 1)) {
-    cases.push_back(makeKernelCase(launch, featureKernels(), "-cl-std=CL3.0"));
+    cases.push_back(makeKernelCase(launch, featureKernels(), launch.name == kInCxx ? "-cl-std=CLC++" : "-cl-std=CL3.0",
+                                   launch.name == kFromSpirv ? hashInSpirv() : ""));
   }
   return cases;
 }
