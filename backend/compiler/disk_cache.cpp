@@ -9,50 +9,19 @@
 #include <filesystem>
 #include <vector>
 
-#include "support/numeric.hpp"
-#include "support/settings.hpp"
+#include "support/cache_location.hpp"
+#include "support/file.hpp"
 #include "support/text.hpp"
 
 namespace cruller::compiler::disk_cache {
 namespace {
 
 namespace fs = std::filesystem;
+using namespace cache_location;
 
 constexpr uint64_t kBlock = 4 * kKiB;
 // Pruning lists the whole folder, so it runs only after this share of the limit has been written.
 constexpr uint64_t kPruneShare = 8;
-constexpr std::string_view kPrefix = "cruller-";
-
-class File {
- public:
-  explicit File(int descriptor) : descriptor_(descriptor) {}
-  ~File() {
-    if (descriptor_ >= 0) close(descriptor_);
-  }
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
-
-  [[nodiscard]] int descriptor() const { return descriptor_; }
-  [[nodiscard]] bool append(std::string_view bytes) const {
-    return write(descriptor_, bytes.data(), bytes.size()) == static_cast<ssize_t>(bytes.size());
-  }
-
- private:
-  int descriptor_;
-};
-
-uint64_t limitBytes() { return (Saturating(settings::kCacheMib.number().value_or(1024)) * kMiB).value(); }
-
-/// Empty when there is no cache.
-fs::path folder() {
-  if (limitBytes() == 0) return {};
-  if (const std::string_view chosen = settings::kCacheDir.text(); !chosen.empty()) return chosen;
-  for (const auto& [variable, below] : {std::pair("XDG_CACHE_HOME", "cruller"), std::pair("HOME", ".cache/cruller")}) {
-    const char* root = secure_getenv(variable);
-    if (root != nullptr && root[0] == '/') return fs::path(root) / below;
-  }
-  return {};
-}
 
 std::string fileName(const Digest& key) {
   std::string name(kPrefix);
