@@ -34,6 +34,13 @@ add_library(llvm INTERFACE)
 target_include_directories(llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIR})
 target_link_libraries(llvm INTERFACE ${CLANG_ARCHIVES} ${LLVM_ARCHIVES} ${ZLIB_ARCHIVE} ${ZSTD_ARCHIVE})
 
+# Static too, so that the command runs where libdrm is not installed.
+find_library(DRM_ARCHIVE libdrm.a REQUIRED)
+find_path(DRM_INCLUDE_DIR drm.h PATH_SUFFIXES libdrm REQUIRED)
+add_library(libdrm INTERFACE)
+target_include_directories(libdrm SYSTEM INTERFACE ${DRM_INCLUDE_DIR})
+target_link_libraries(libdrm INTERFACE ${DRM_ARCHIVE})
+
 find_package(fmt REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(CLI11 REQUIRED)

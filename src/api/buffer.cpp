@@ -1,5 +1,6 @@
 #include "src/api/commands.hpp"
 #include "src/api/enqueue.hpp"
+#include "src/api/external_memory.hpp"
 #include "src/api/memory_checks.hpp"
 #include "src/core/memory_operations.hpp"
 
@@ -8,14 +9,15 @@ using namespace cruller::api;
 
 namespace {
 
-cl_mem makeBuffer(cl_context handle, const cl_mem_properties* properties, cl_mem_flags flags, size_t bytes,
+cl_mem makeBuffer(cl_context handle, const cl_mem_properties* list, cl_mem_flags flags, size_t bytes,
                   void* hostPointer) {
   Context& context = get(handle);
-  Memory::Description description{CL_MEM_OBJECT_BUFFER, checkFlags(flags), bytes, std::nullopt,
-                                  readMemoryProperties(properties)};
+  const MemoryProperties properties = readMemoryProperties(context, list, flags);
+  Memory::Description description{CL_MEM_OBJECT_BUFFER, checkFlags(flags), bytes, std::nullopt, properties.list};
   require(bytes != 0 && bytes <= context.maxAllocationBytes(), CL_INVALID_BUFFER_SIZE,
           "a buffer must have from 1 to {} bytes, not {}", context.maxAllocationBytes(), bytes);
   checkHostPointer(flags, hostPointer);
+  if (properties.dmaBuf) return importDmaBuf(context, properties, std::move(description));
   if (const BlockPool::Lease shared =
           (flags & CL_MEM_USE_HOST_PTR) != 0 ? context.sharedMemory().find(hostPointer) : nullptr) {
     require(static_cast<std::byte*>(hostPointer) + bytes <= shared->host + shared->bytes, CL_INVALID_BUFFER_SIZE,

@@ -1,4 +1,5 @@
 #include "backend/compiler/spirv/binary.hpp"
+#include "src/api/external_memory.hpp"
 #include "src/api/info.hpp"
 #include "src/core/features.hpp"
 
@@ -158,6 +159,9 @@ void answerMemory(const Device& device, cl_device_info query, const Info& info) 
     case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: return info.value<size_t>(limits::kImageArraySize);
     case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
     case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return info.value<cl_uint>(1);
+    case CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR:
+    case CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR:
+      return info.list(externalHandleTypes(importsDmaBufs(capabilities)));
     default: return answerLanguage(device, query, info);
   }
 }

@@ -1,5 +1,6 @@
 // Making images, and asking about them.
 
+#include "src/api/external_memory.hpp"
 #include "src/api/info.hpp"
 #include "src/api/memory_checks.hpp"
 #include "src/core/image_format.hpp"
@@ -41,7 +42,7 @@ ImageLayout readLayout(const cl_image_format* format, const cl_image_desc* descr
   ImageLayout layout{*format, pixelBytes(*format), size, description->image_row_pitch,
                      hasSlices(description->image_type) ? description->image_slice_pitch : 0};
   require(!hasOwnMemory || (layout.rowPitch == 0 && layout.slicePitch == 0), CL_INVALID_IMAGE_DESCRIPTOR,
-          "pitches need a host pointer or a buffer to describe");
+          "pitches need a host pointer, a buffer or a dma-buf to describe");
   const uint64_t rowBytes = layout.extent().rowBytes;
   if (layout.rowPitch == 0) layout.rowPitch = rowBytes;
   require(layout.rowPitch >= rowBytes && layout.rowPitch % layout.pixelBytes == 0, CL_INVALID_IMAGE_DESCRIPTOR,
@@ -79,14 +80,17 @@ cl_mem makeView(Context& context, cl_mem source, Memory::Description description
   return std::make_shared<Memory>(parent, std::move(description), 0)->retain();
 }
 
-cl_mem makeImage(cl_context handle, const cl_mem_properties* properties, cl_mem_flags flags,
-                 const cl_image_format* format, const cl_image_desc* image, void* hostPointer) {
+cl_mem makeImage(cl_context handle, const cl_mem_properties* list, cl_mem_flags flags, const cl_image_format* format,
+                 const cl_image_desc* image, void* hostPointer) {
   Context& context = get(handle);
-  Memory::Description description{0, checkFlags(flags), 0, std::nullopt, readMemoryProperties(properties)};
+  const MemoryProperties properties = readMemoryProperties(context, list, flags);
+  Memory::Description description{0, checkFlags(flags), 0, std::nullopt, properties.list};
   cl_mem source = image != nullptr ? image->buffer : nullptr;
+  require(source == nullptr || !properties.dmaBuf, CL_INVALID_IMAGE_DESCRIPTOR,
+          "an image cannot be made from both a memory object and a dma-buf");
   if (source != nullptr) description.flags = inheritFlags(flags, get(source, CL_INVALID_IMAGE_DESCRIPTOR));
   checkHostPointer(flags, hostPointer);
-  ImageLayout layout = readLayout(format, image, hostPointer == nullptr && source == nullptr);
+  ImageLayout layout = readLayout(format, image, hostPointer == nullptr && source == nullptr && !properties.dmaBuf);
   description.type = image->image_type;
   require(isSupported(*format, description.type, description.flags), CL_IMAGE_FORMAT_NOT_SUPPORTED,
           "order {:#x} with type {:#x} is not supported for this image", format->image_channel_order,
@@ -96,13 +100,14 @@ cl_mem makeImage(cl_context handle, const cl_mem_properties* properties, cl_mem_
           "a 1D image buffer needs a buffer");
 
   const transfer::Surface host{reinterpret_cast<uint64_t>(hostPointer), layout.rowPitch, layout.slicePitch};
-  checkHostRange(host, layout.extent());
-  if ((flags & CL_MEM_USE_HOST_PTR) == 0) {
+  if (hostPointer != nullptr) checkHostRange(host, layout.extent());
+  if ((flags & CL_MEM_USE_HOST_PTR) == 0 && !properties.dmaBuf) {
     const transfer::Surface packed = transfer::Surface::packed(0, layout.extent());
     std::tie(layout.rowPitch, layout.slicePitch) = std::tie(packed.rowPitch, packed.slicePitch);
   }
   description.bytes = storedBytes(layout);
   description.image = layout;
+  if (properties.dmaBuf) return importDmaBuf(context, properties, std::move(description));
   require(description.bytes <= context.maxAllocationBytes(), CL_MEM_OBJECT_ALLOCATION_FAILURE,
           "the image needs {} bytes, but an object may have {}", description.bytes, context.maxAllocationBytes());
   return std::make_shared<Memory>(context, std::move(description), host)->retain();

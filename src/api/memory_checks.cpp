@@ -44,12 +44,6 @@ cl_mem_flags inheritFlags(cl_mem_flags flags, const Memory& parent) {
   return flags | (parent.flags() & kHostPointerFlags);
 }
 
-std::vector<cl_mem_properties> readMemoryProperties(const cl_mem_properties* properties) {
-  return readProperties(properties, CL_INVALID_PROPERTY, [](cl_mem_properties name, cl_mem_properties /*value*/) {
-    fail(CL_INVALID_PROPERTY, "memory property {:#x} is not supported", name);
-  });
-}
-
 Memory& getBuffer(const Queue& queue, cl_mem handle) {
   require(get(handle).image() == nullptr, CL_INVALID_MEM_OBJECT, "an image was given where a buffer belongs");
   return inContext(get(handle), queue.context(), "buffer");

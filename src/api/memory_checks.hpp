@@ -14,7 +14,6 @@ cl_mem_flags checkFlags(cl_mem_flags flags);
 void checkHostPointer(cl_mem_flags flags, const void* hostPointer);
 /// The flags of a sub-buffer or image made from `parent`, which fills in what they leave out.
 cl_mem_flags inheritFlags(cl_mem_flags flags, const Memory& parent);
-std::vector<cl_mem_properties> readMemoryProperties(const cl_mem_properties* properties);
 
 Memory& getBuffer(const Queue& queue, cl_mem handle);
 Memory& getImage(const Queue& queue, cl_mem handle);

@@ -1,4 +1,5 @@
 #include "src/api/devices.hpp"
+#include "src/api/external_memory.hpp"
 #include "src/api/info.hpp"
 #include "src/core/features.hpp"
 
@@ -28,6 +29,9 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info query, size_t
       case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return info.list(platformExtensions());
       case CL_PLATFORM_HOST_TIMER_RESOLUTION: return info.value<cl_ulong>(1);
       case CL_PLATFORM_ICD_SUFFIX_KHR: return info.text("CRULLER");
+      case CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR:
+        return info.list(
+            externalHandleTypes(std::ranges::all_of(Platform::get().devices(), importsDmaBufs, &Device::capabilities)));
       default: Info::unknown(query);
     }
   });

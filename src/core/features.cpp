@@ -25,6 +25,8 @@ constexpr std::array kExtensions{
     Feature{"cl_khr_device_uuid"},
     Feature{"cl_khr_extended_bit_ops"},
     Feature{"cl_khr_extended_versioning"},
+    Feature{"cl_khr_external_memory", CL_MAKE_VERSION(1, 0, 1), importsDmaBufs},
+    Feature{"cl_khr_external_memory_dma_buf", kOne, importsDmaBufs},
     Feature{"cl_khr_fp16"},
     Feature{"cl_khr_fp64"},
     Feature{"cl_khr_global_int32_base_atomics"},

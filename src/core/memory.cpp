@@ -9,6 +9,7 @@ namespace cruller::core {
 transfer::Surface Box::on(Device& device) const { return surface.plus(memory->addressOn(device)); }
 
 MemoryUse Box::use(Device& device, bool writes) const {
+  require(!writes || memory->isWritable(), CL_INVALID_OPERATION, "the object's dma-buf was exported read-only");
   return {memory->ref(), &device, memory->offset() + surface.start, memory->offset() + surface.end(extent), writes};
 }
 
@@ -27,6 +28,14 @@ Memory::Memory(Context& context, Description description, const transfer::Surfac
   if (context.hasSeparateMemories()) storage_->acquire(home, 0, whole.surface.end(whole.extent), true);
   if (addressOn(home) == host.start) return;
   runNow(home, *makeHostTransfer(context, home, {{whole.on(home), host, whole.extent}, true, whole.side()}));
+}
+
+Memory::Memory(Context& context, Description description, std::unique_ptr<const Import> imported)
+    : context_(context.ref()),
+      description_(std::move(description)),
+      imported_(std::move(imported)),
+      storage_(std::make_unique<Storage>(context, bytes(), imported_->dmaBuf.data())) {
+  if (context.hasSeparateMemories()) storage_->acquire(storage_->home(), 0, bytes(), true);
 }
 
 Memory::Memory(Memory& parent, Description description, size_t offset)

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "src/core/dma_buf.hpp"
 #include "src/core/storage.hpp"
 #include "src/transfer/planner.hpp"
 
@@ -42,6 +43,15 @@ struct Mapping {
   BlockPool::Lease block;
 };
 
+/// Memory that belongs to something outside OpenCL, and the devices that may acquire it.
+struct Import {
+  Import(int descriptor, size_t bytes, std::vector<Device*> importers)
+      : dmaBuf(descriptor, bytes), devices(std::move(importers)) {}
+
+  DmaBuf dmaBuf;
+  std::vector<Device*> devices;
+};
+
 /// A buffer, a sub-buffer or an image.
 class Memory final : public Object<Memory, _cl_mem, Tag::Memory> {
  public:
@@ -55,6 +65,8 @@ class Memory final : public Object<Memory, _cl_mem, Tag::Memory> {
 
   /// With storage of its own. `host` is where the flags say that its contents are, if they do.
   Memory(Context& context, Description description, const transfer::Surface& host);
+  /// On imported memory, in place.
+  Memory(Context& context, Description description, std::unique_ptr<const Import> imported);
   /// A view of another object's bytes.
   Memory(Memory& parent, Description description, size_t offset);
   ~Memory();
@@ -70,6 +82,12 @@ class Memory final : public Object<Memory, _cl_mem, Tag::Memory> {
   /// Of its first byte in its storage.
   [[nodiscard]] size_t offset() const { return offset_; }
   [[nodiscard]] Storage& storage() const { return parent_ ? parent_->storage() : *storage_; }
+  /// Null unless this very object was imported.
+  [[nodiscard]] const Import* imported() const { return imported_.get(); }
+  /// False if its bytes are mapped read-only. The access flags bind only kernels and the host, not copies and fills.
+  [[nodiscard]] bool isWritable() const {
+    return parent_ ? parent_->isWritable() : !imported_ || imported_->dmaBuf.isWritable();
+  }
   /// What CL_MEM_USE_HOST_PTR was given, or null.
   [[nodiscard]] void* hostPointer() const;
 
@@ -92,6 +110,7 @@ class Memory final : public Object<Memory, _cl_mem, Tag::Memory> {
   const Description description_;
   const Ref<Memory> parent_;
   const size_t offset_ = 0;
+  const std::unique_ptr<const Import> imported_;
   const std::unique_ptr<Storage> storage_;
   BriefMutex mutex_;
   std::multimap<uint64_t, Mapping> mappings_;

@@ -54,6 +54,17 @@ std::unique_ptr<Operation> migrateObjects(Device& device, std::span<Memory* cons
   return operation;
 }
 
+std::unique_ptr<Operation> synchronizeImports(Device& device, const std::vector<Memory*>& objects,
+                                              void (DmaBuf::*step)() const) {
+  if (objects.empty()) return makeMarker(device);
+  std::unique_ptr<Operation> operation = makeOperation(Operation::Placement::Worker, [objects, step](backend::Stream&) {
+    for (const Memory* object : objects) (object->imported()->dmaBuf.*step)();
+  });
+  // As a write, this brings back what other devices wrote, and drops the replicas that a new frame would leave stale.
+  for (Memory* object : objects) operation->uses.push_back({object->ref(), &device, 0, object->bytes(), true});
+  return operation;
+}
+
 std::pair<std::unique_ptr<Operation>, Mapping> mapBox(Device& device, const Box& box, cl_map_flags flags) {
   Memory& memory = *box.memory;
   Context& context = memory.context();

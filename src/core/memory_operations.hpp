@@ -12,6 +12,10 @@ std::unique_ptr<Operation> transferBox(Device& device, const Box& box, const tra
 std::unique_ptr<Operation> migrateObjects(Device& device, std::span<Memory* const> objects,
                                           cl_mem_migration_flags flags);
 
+/// Takes the step on each object's dma-buf.
+std::unique_ptr<Operation> synchronizeImports(Device& device, const std::vector<Memory*>& objects,
+                                              void (DmaBuf::*step)() const);
+
 /// The caller records the mapping once the operation is enqueued.
 std::pair<std::unique_ptr<Operation>, Mapping> mapBox(Device& device, const Box& box, cl_map_flags flags);
 std::unique_ptr<Operation> unmap(Device& device, const Mapping& mapping);
