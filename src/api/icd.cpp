@@ -81,6 +81,8 @@ void* findExtensionFunction(std::string_view name) {
   FUNCTION(clCreateProgramWithILKHR, clCreateProgramWithIL)
   FUNCTION(clGetKernelSubGroupInfoKHR, clGetKernelSubGroupInfo)
   FUNCTION(clGetKernelSuggestedLocalWorkSizeKHR, clGetKernelSuggestedLocalWorkSizeKHR)
+  FUNCTION(clEnqueueAcquireExternalMemObjectsKHR, clEnqueueAcquireExternalMemObjectsKHR)
+  FUNCTION(clEnqueueReleaseExternalMemObjectsKHR, clEnqueueReleaseExternalMemObjectsKHR)
   FUNCTION(clGetInternalKernelsCRULLER, clGetInternalKernelsCRULLER)
 #undef FUNCTION
   return findCommandBufferFunction(name);
