@@ -3,7 +3,7 @@ find_package(GTest REQUIRED)
 # The driver as applications see it: through the ICD loader, on every device.
 file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
 add_executable(driver_tests ${sources})
-target_link_libraries(driver_tests PRIVATE benchmarks GTest::gmock ${SPIRV_TOOLS_ARCHIVE})
+target_link_libraries(driver_tests PRIVATE benchmarks GTest::gmock ${SPIRV_TOOLS_ARCHIVE} libdrm)
 target_compile_options(driver_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 add_dependencies(driver_tests driver)
 embed_files(driver_tests binaryVersion1 ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/program_binary_v1.bin)
