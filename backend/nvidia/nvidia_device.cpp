@@ -162,8 +162,14 @@ class NvidiaDevice final : public Device {
   cuda::Context context() {
     if (generation_ != forkGeneration)
       throw Failure(Failure::Kind::Unavailable, "CUDA does not work in a forked child");
-    std::call_once(contextRetained_, [&] { check(driver().retainPrimaryContext(&context_, ordinal_), "starting up"); });
-    return context_;
+    // Not call_once: an exception that passes through the C library's part of it aborts, with libgcc linked statically.
+    // Threads that race here are given the same context.
+    cuda::Context primary = context_;
+    if (primary == nullptr) {
+      check(driver().retainPrimaryContext(&primary, ordinal_), "starting up");
+      context_ = primary;
+    }
+    return primary;
   }
 
   Channel& takeChannel() {
@@ -193,8 +199,7 @@ class NvidiaDevice final : public Device {
   unsigned capability_;
   Capabilities capabilities_;
   uint32_t generation_ = forkGeneration;
-  std::once_flag contextRetained_;
-  cuda::Context context_ = nullptr;
+  std::atomic<cuda::Context> context_ = nullptr;
   EventClock clock_;
   std::atomic<uint64_t> sharedBytes_ = 0;
 
