@@ -9,6 +9,7 @@ namespace cruller::tools {
 
 int listDevices();
 int listSettings();
+int runDoctor();
 
 struct BenchArguments {
   std::vector<std::string> suites;

@@ -3,6 +3,7 @@
 
 #include "benchmark/target.hpp"
 #include "tools/commands.hpp"
+#include "tools/manual.hpp"
 
 namespace {
 
@@ -14,10 +15,14 @@ int run(int argc, char** argv) {
   CLI::App app("Tools for the Cruller OpenCL driver.", "cruller");
   app.set_version_flag("--version", "cruller " CRULLER_VERSION);
   app.require_subcommand(1);
+  addManualFlag(app);
   int status = 0;
 
   app.add_subcommand("devices", "List the devices of every OpenCL platform")->callback([&] { status = listDevices(); });
   app.add_subcommand("env", "List the driver's settings, and their values")->callback([&] { status = listSettings(); });
+  app.add_subcommand("doctor", "Say why programs do not see a device, and what to do about it")->callback([&] {
+    status = runDoctor();
+  });
 
   BenchArguments bench;
   CLI::App& benchCommand = *app.add_subcommand("bench", "Time Cruller beside every other installed platform");
