@@ -14,6 +14,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CRULLER_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined or thread")
 
 include(CTest)
+set(CMAKE_INSTALL_DOCDIR share/doc/cruller)
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
@@ -39,3 +40,5 @@ add_subdirectory(tools)
 if(BUILD_TESTING)
   add_subdirectory(utests)
 endif()
+
+include(cmake/Packaging.cmake)

@@ -24,9 +24,12 @@ file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/vendors/cruller.icd CONTENT "$<TARGET
 set(CRULLER_ICD_DIR /etc/OpenCL/vendors CACHE STRING "Where cruller.icd is installed; a relative path is below the prefix")
 install(TARGETS driver LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 # The file holds the library's full path, and the prefix may be chosen as late as `cmake --install --prefix`.
+set(icd ${CMAKE_CURRENT_BINARY_DIR}/cruller.icd)
 install(CODE "
   cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_PREFIX NORMALIZE OUTPUT_VARIABLE library)
   cmake_path(APPEND library \"${CMAKE_INSTALL_LIBDIR}\" $<TARGET_FILE_NAME:driver>)
-  file(WRITE \"${CMAKE_CURRENT_BINARY_DIR}/cruller.icd\" \"\${library}\\n\")")
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/cruller.icd DESTINATION ${CRULLER_ICD_DIR})
+  file(REMOVE \"${icd}\") # An earlier install may have left it to root.
+  file(WRITE \"${icd}\" \"\${library}\\n\")" COMPONENT system_icd)
+install(FILES ${icd} DESTINATION ${CRULLER_ICD_DIR} COMPONENT system_icd)
+
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/cruller TYPE INCLUDE)
