@@ -28,3 +28,4 @@ set_tests_properties(driver_threads PROPERTIES ENVIRONMENT CRULLER_THREADS=8)
 add_test(NAME command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/command_test.sh ${PROJECT_BINARY_DIR})
 
 add_subdirectory(fuzz)
+add_subdirectory(install)
