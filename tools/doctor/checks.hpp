@@ -37,7 +37,7 @@ struct Listing {
   std::vector<std::string> platforms;
   std::vector<Device> devices;
   std::vector<std::string> gpuRefusals;  ///< Cruller's own reason for each GPU that it passed over.
-  std::vector<std::string> complaints;   ///< The rest of what it logged.
+  std::vector<std::string> complaints;   ///< What it said of its settings.
 
   [[nodiscard]] bool has(std::string_view platform) const { return std::ranges::count(platforms, platform) != 0; }
   [[nodiscard]] bool hasCrullerGpu() const { return std::ranges::any_of(devices, &Device::isCrullerGpu); }

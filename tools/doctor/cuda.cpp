@@ -14,6 +14,7 @@ constexpr int kSystemNotReady = 802;
 constexpr int kDriverMismatch = 803;
 constexpr int kNoForwardCompatibility = 804;
 
+constexpr const char* kControlNode = "/dev/nvidiactl";
 constexpr const char* kVisibleDevices = "CUDA_VISIBLE_DEVICES";
 
 /// The library's file, its version, the result of starting it as a number and in words, and the number of GPUs.
@@ -46,7 +47,7 @@ std::string remedyForStart(int result) {
   }
   if (const char* visible = secure_getenv(kVisibleDevices); visible != nullptr && result == kNoDevice)
     return format("unset {}, which is '{}'", kVisibleDevices, visible);
-  for (const char* path : {"/dev/nvidiactl", "/dev/nvidia-uvm"}) {
+  for (const char* path : {kControlNode, "/dev/nvidia-uvm"}) {
     const DeviceNode node(path);
     if (!node.exists)
       return format("{} is missing; run `sudo nvidia-modprobe -u -c 0`, or start the container with --gpus all", path);
@@ -59,7 +60,9 @@ std::string remedyForStart(int result) {
 
 void checkCuda(Report& report, const Listing& listing, const std::vector<Adapter>& adapters) {
   report.section("CUDA driver");
-  const bool expectsGpu = std::ranges::count(adapters, kNvidia, &Adapter::vendorId) != 0;
+  // A sandbox may pass the GPU's device files through and hide its bus.
+  const bool expectsGpu =
+      std::ranges::count(adapters, kNvidia, &Adapter::vendorId) != 0 || DeviceNode(kControlNode).exists;
   const Probe cuda = probe(&askCuda);
   if (!cuda.failure.empty()) {
     if (!expectsGpu) return report.note("none is usable, and only an NVIDIA GPU would need one\n" + cuda.failure);

@@ -65,7 +65,7 @@ Fields runSmallKernel(size_t deviceIndex) {
 std::string remedyForFailedKernel(const Listing::Device& device) {
   if (device.platform != kCruller) return "this is not Cruller's device; update or remove that platform's driver";
   if (device.isGpu) return "look in `nvidia-smi` for a full GPU, an exclusive compute mode or errors, and in `dmesg`";
-  return format("unset {} if it is set, and allow the process to map executable memory", settings::kCpuTarget.name);
+  return "kernels need threads and executable memory; see `ulimit -a`, and any SELinux or seccomp policy";
 }
 
 }  // namespace
@@ -83,7 +83,7 @@ Listing listThroughLoader() {
   }
   for (const std::string_view message : found.driverLog()) {
     if (message.starts_with("no NVIDIA GPU")) listing.gpuRefusals.emplace_back(message);
-    if (message.starts_with(settings::kDevices.name)) listing.complaints.emplace_back(message);
+    if (message.starts_with("CRULLER_")) listing.complaints.emplace_back(message);
   }
   return listing;
 }
@@ -109,11 +109,13 @@ void checkLoader(Report& report, const Listing& listing) {
 
 void checkDevices(Report& report, const Listing& listing) {
   report.section("OpenCL devices");
-  const std::string hidingRemedy = format("unset {}, or set it to gpu, cpu or gpu,cpu", settings::kDevices.name);
-  for (const std::string& complaint : listing.complaints) report.problem(complaint, hidingRemedy);
-  if (listing.has(kCruller) && std::ranges::count(listing.devices, kCruller, &Listing::Device::platform) == 0)
+  for (const std::string& complaint : listing.complaints)
+    report.problem(complaint, "correct the setting or unset it; `cruller env` gives the values that it takes");
+  const bool hasNone = std::ranges::count(listing.devices, kCruller, &Listing::Device::platform) == 0;
+  if (listing.has(kCruller) && hasNone) {
     report.problem(format("Cruller has no device with {}={}", settings::kDevices.name, settings::kDevices.text()),
-                   hidingRemedy);
+                   format("unset {}", settings::kDevices.name));
+  }
   if (listing.devices.empty()) report.note("programs find no device");
 
   for (size_t index = 0; index < listing.devices.size(); ++index) {

@@ -115,11 +115,10 @@ void checkIcdFiles(Report& report, const Listing& listing) {
   for (const Source& source : findSources(report)) {
     const Probe driver = probe([&] { return askDriver(source); });
     if (!driver.failure.empty()) {
-      const bool isCruller = fs::path(source.where).filename() == kIcdName;
-      report.problemIf(
-          isCruller,
-          format("{}{} does not load: {}", source.where, source.isFile ? "" : "'s " + source.library, driver.failure),
-          "give the library's full path there, reinstall the driver, or remove the entry");
+      const std::string what = source.isFile ? source.where : format("{} in {}", source.library, source.where);
+      report.problemIf(fs::path(source.where).filename() == kIcdName,
+                       format("{} does not load: {}", what, driver.failure),
+                       "give the library's full path there, reinstall the driver, or remove the entry");
       continue;
     }
     const std::string& platform = driver.answer.at(1);

@@ -11,10 +11,13 @@ if [[ $# == 1 ]]; then
   exec unshare --map-root-user --mount "$0" "$build" inside
 fi
 scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-mkdir "$scratch"/{vendors,empty,no_cuda,bus}
+mount -t tmpfs none "$scratch"
+trap 'umount --lazy "$scratch" && rmdir "$scratch"' EXIT
+mkdir "$scratch"/{vendors,empty,no_cuda,bus,dev}
+touch "$scratch/dev/null"
+mount --bind /dev/null "$scratch/dev/null"
+mount --rbind "$scratch/dev" /dev
 mount --bind "$scratch/bus" /sys/bus
-[[ ! -d /dev/dri ]] || mount --bind "$scratch/empty" /dev/dri
 cp "$build/vendors/cruller.icd" "$scratch/vendors"
 # Not a library, so it hides any real one.
 touch "$scratch/no_cuda/libcuda.so.1"
@@ -59,6 +62,8 @@ rm "$scratch/empty/cruller.icd"
 # Settings and the cache.
 doctor 1 CRULLER_DEVICES=gpu,cup
 says "PROBLEM +CRULLER_DEVICES names 'cup'" 'PROBLEM +Cruller has no device'
+doctor 1 CRULLER_CPU_TARGET=neon
+says 'PROBLEM +CRULLER_CPU_TARGET'
 doctor 1 CRULLER_CACHE_DIR="$scratch/vendors/cruller.icd/cache"
 says 'PROBLEM .*cannot be written' 'cruller.icd is not a folder' 'remedy +set CRULLER_CACHE_DIR'
 doctor 0 CRULLER_CACHE_MIB=0
@@ -70,6 +75,12 @@ plug 0000:00:03.0 0x020000 0x8086 0x15fc e1000e
 doctor 0
 says 'note +0000:00:02.0 \[8086:46a6\] Intel, kernel driver i915, no render node' 'does not drive Intel GPUs'
 omits e1000e
+
+# A sandbox that shows a GPU's device files and not its bus.
+touch "$scratch/dev/nvidiactl"
+doctor 1
+says 'PROBLEM .*libcuda.so.1'
+rm "$scratch/dev/nvidiactl"
 
 # An NVIDIA GPU, with each thing that can be missing.
 plug 0000:1b:00.0 0x030200 0x10de 0x2330 nouveau
@@ -83,6 +94,8 @@ doctor 1 FAKE_CUDA_INIT=803
 says 'remedy .*different versions'
 doctor 1 FAKE_CUDA_INIT=100 CUDA_VISIBLE_DEVICES=
 says 'remedy +unset CUDA_VISIBLE_DEVICES'
+doctor 1 FAKE_CUDA_INIT=999
+says 'remedy +/dev/nvidiactl is missing'
 doctor 1 FAKE_CUDA_VERSION=11020
 says 'is for CUDA 11.2' 'PROBLEM .*driver is older than' 'Cruller does not drive it'
 doctor 1 FAKE_CUDA_MAJOR=5

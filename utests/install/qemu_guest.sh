@@ -25,7 +25,8 @@ printf 'root:x:0:\nvideo:x:44:\nrender:x:105:\n' >/etc/group
 chown :video /dev/dri/card*
 chown :render /dev/dri/render*
 chmod 660 /dev/dri/card* /dev/dri/render*
-install -d -o 1000 /tmp/user
+mkdir /tmp/user
+chown user /tmp/user
 
 run 0 env HOME=/tmp /cruller/cruller doctor
 show
