@@ -6,4 +6,4 @@ constexpr int kDeviceUnavailable = 46;
 
 #define FAIL(name, symbol, ...) \
   extern "C" [[gnu::weak, gnu::visibility("default")]] int symbol() { return kDeviceUnavailable; }
-CRULLER_CUDA_FUNCTIONS(FAIL)
+CRULLER_CUDA_FUNCTIONS(FAIL)  // NOLINT(readability-identifier-naming): these are NVIDIA's names.
