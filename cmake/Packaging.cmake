@@ -38,7 +38,11 @@ set(CPACK_COMPONENTS_GROUPING ALL_COMPONENTS_IN_ONE)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SECTION libs)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Not dpkg-shlibdeps: with it CPack adds scripts that run ldconfig, which the driver does not need, and dpkg then keeps
+# a record of the package after its removal.
+execute_process(COMMAND getconf GNU_LIBC_VERSION OUTPUT_VARIABLE glibc)
+string(REGEX MATCH "[0-9.]+" glibc "${glibc}")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= ${glibc}), ocl-icd-libopencl1 | libopencl1")
 set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clinfo, libcuda1, ocl-icd-opencl-dev, opencl-clhpp-headers")
 include(CPack)

@@ -1,9 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(cruller ${sources})
-target_link_libraries(cruller PRIVATE benchmarks CLI11::CLI11)
+target_link_libraries(cruller PRIVATE benchmarks CLI11::CLI11 libdrm)
 install(TARGETS cruller)
-
-target_link_libraries(cruller PRIVATE libdrm)
 
 # With the command, so that building only the driver and the command is enough for installing.
 add_custom_command(TARGET cruller POST_BUILD COMMAND cruller --man > cruller.1 COMMAND gzip -9nf cruller.1
