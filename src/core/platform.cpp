@@ -9,11 +9,14 @@ Platform& Platform::get() {
 }
 
 const std::vector<Ref<Device>>& Platform::devices() {
-  std::call_once(discovered_, [&] {
-    backends_ = backend::discoverDevices();
-    for (const auto& backend : backends_) devices_.push_back(std::make_shared<Device>(*backend));
-  });
-  return devices_;
+  // Not call_once, which would abort on an exception: its cleanup runs in the C library, with another unwinder.
+  static const auto* const all = [] {
+    auto found = std::make_unique<std::vector<Ref<Device>>>();
+    // Like the platform, these are never destroyed.
+    for (auto& backend : backend::discoverDevices()) found->push_back(std::make_shared<Device>(*backend.release()));
+    return found.release();
+  }();
+  return *all;
 }
 
 }  // namespace cruller::core

@@ -17,10 +17,6 @@ class Platform final : public Object<Platform, _cl_platform_id, Tag::Platform> {
 
  private:
   Platform() = default;
-
-  std::once_flag discovered_;
-  std::vector<std::unique_ptr<backend::Device>> backends_;
-  std::vector<Ref<Device>> devices_;
 };
 
 }  // namespace cruller::core

@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
 
   // NOLINTBEGIN(concurrency-mt-unsafe): there is no other thread yet.
-  setenv("OCL_ICD_VENDORS", (fs::read_symlink("/proc/self/exe").parent_path() / "vendors").c_str(), 1);
+  setenv("OCL_ICD_VENDORS", (fs::read_symlink("/proc/self/exe").parent_path() / "vendors/").c_str(), 1);
   unsetenv("OCL_ICD_FILENAMES");
   setenv("CRULLER_DEVICES", "gpu,cpu,simulated", 0);
   if (getenv("CRULLER_CACHE_DIR") != nullptr) return RUN_ALL_TESTS();

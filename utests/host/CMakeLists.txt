@@ -8,7 +8,7 @@ add_dependencies(host_tests driver)
 add_test(NAME host COMMAND host_tests --gtest_brief=1)
 add_test(NAME host_example COMMAND volume_pipeline)
 add_test(NAME host_package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package_test.sh ${PROJECT_BINARY_DIR})
-set(environment OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors CRULLER_DEVICES=gpu,cpu,simulated
+set(environment OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors/ CRULLER_DEVICES=gpu,cpu,simulated
                 CRULLER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
 set_tests_properties(host host_example host_package PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 300)
 set_tests_properties(host_package PROPERTIES SKIP_RETURN_CODE 77)
