@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <string_view>
 
 #include "support/function_ref.hpp"
 #include "support/numeric.hpp"
@@ -22,6 +23,8 @@ class Executable {
 
   /// Whether this many work-items are certain to take only a few microseconds.
   [[nodiscard]] virtual bool isBrief(uint64_t workItems) const = 0;
+  /// How the code was vectorised, or why it was not. Empty on a device that has no such choice.
+  [[nodiscard]] virtual std::string_view remark() const { return {}; }
 };
 
 struct Launch {

@@ -83,7 +83,8 @@ uint64_t boundedInstructionCount(Function& function) {
 }  // namespace
 
 GeneratedCode generateCode(const compiler::Module& program, const compiler::KernelInfo& kernel,
-                           const compiler::Specialization& facts, const TileShape& shape, const HostTarget& target) {
+                           const compiler::Specialization& facts, const TileShape& shape, const HostTarget& target,
+                           bool asAssembly) {
   const std::unique_ptr<TargetMachine> machine = target.createMachine();
   compiler::KernelLowering lowering(program, kernel, facts, *machine, "cpu");
   Function& entry = createEntry(lowering, kernel);
@@ -110,7 +111,7 @@ GeneratedCode generateCode(const compiler::Module& program, const compiler::Kern
   removeTraps(entry);
   forgetAlignment(entry);
   compiler::removeUnused(entry);
-  code.object = compiler::emitCode(lowering.module(), *machine, false);
+  code.object = compiler::emitCode(lowering.module(), *machine, asAssembly);
   return code;
 }
 

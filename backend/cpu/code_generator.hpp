@@ -17,6 +17,7 @@ struct GeneratedCode {
 
 /// Makes an object file that defines an EntryPoint. Call it on a compiler thread.
 GeneratedCode generateCode(const compiler::Module& program, const compiler::KernelInfo& kernel,
-                           const compiler::Specialization& facts, const TileShape& shape, const HostTarget& target);
+                           const compiler::Specialization& facts, const TileShape& shape, const HostTarget& target,
+                           bool asAssembly = false);
 
 }  // namespace cruller::backend::cpu

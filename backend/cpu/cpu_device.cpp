@@ -71,7 +71,7 @@ class CpuKernel final : public Kernel {
     compiler::Reader reader(stored);
     reader(code);
     log(LogLevel::Debug, "kernel {}: {}", kernel_.name, code.remark);
-    return std::make_unique<CpuExecutable>(kernel_, shape, code.traits, code.object);
+    return std::make_unique<CpuExecutable>(kernel_, shape, code.traits, code.object, code.remark);
   }
 
   std::shared_ptr<const compiler::Module> module_;
@@ -97,6 +97,13 @@ unsigned clockMhz() {
 }
 
 }  // namespace
+
+std::string generateAssembly(const compiler::Module& program, const compiler::KernelInfo& kernel,
+                             const compiler::Specialization& facts, const Size3& globalSize, const Size3& localSize) {
+  const TileShape shape = shapeFor(kernel, globalSize, localSize);
+  const GeneratedCode code = generateCode(program, kernel, facts, shape, HostTarget::get(), /*asAssembly=*/true);
+  return format("# {}\n{}", code.remark, code.object);
+}
 
 void CpuStream::launch(const Launch& launch) { static_cast<const CpuExecutable*>(launch.executable)->run(launch); }
 

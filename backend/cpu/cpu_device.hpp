@@ -40,4 +40,8 @@ class CpuDevice : public Device {
   std::atomic<size_t> allocations_ = 0;
 };
 
+/// The code that such a launch would run. Call it on a compiler thread.
+std::string generateAssembly(const compiler::Module& program, const compiler::KernelInfo& kernel,
+                             const compiler::Specialization& facts, const Size3& globalSize, const Size3& localSize);
+
 }  // namespace cruller::backend::cpu
