@@ -36,6 +36,13 @@ BlockPool::Lease SharedMemory::find(const void* pointer) {
   return byte < block->host + block->bytes ? block : nullptr;
 }
 
+std::vector<BlockPool::Lease> SharedMemory::allocations() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<BlockPool::Lease> all;
+  for (const auto& [start, block] : blocks_) all.push_back(block);
+  return all;
+}
+
 cl_device_svm_capabilities sharedMemoryCapabilities(const Device& device) {
   constexpr cl_device_svm_capabilities kFineGrained = CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_ATOMICS;
   return CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | (device.capabilities().sharesHostMemory ? kFineGrained : 0);

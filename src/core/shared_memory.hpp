@@ -13,6 +13,8 @@ class SharedMemory {
   void free(void* pointer);
   /// The allocation that holds this address, or null.
   BlockPool::Lease find(const void* pointer);
+  /// In the order of their addresses.
+  std::vector<BlockPool::Lease> allocations();
 
  private:
   std::mutex mutex_;
