@@ -1,6 +1,7 @@
 #include "backend/compiler/ir_tools.hpp"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
@@ -122,6 +123,10 @@ void checkValid(const llvm::Function& function) {
   std::string problems;
   llvm::raw_string_ostream out(problems);
   if (llvm::verifyFunction(function, &out)) throw CompileError("the compiler made invalid IR: " + problems);
+}
+
+std::unique_ptr<llvm::Module> parseBitcode(std::string_view bitcode, llvm::LLVMContext& context) {
+  return orThrow(llvm::parseBitcodeFile(llvm::MemoryBufferRef(bitcode, "program"), context));
 }
 
 std::string writeBitcode(const llvm::Module& module) {

@@ -78,6 +78,7 @@ void removeUnused(llvm::Function& entry);
 /// Throws CompileError if a pass has left the function malformed, which code generation would not survive.
 void checkValid(const llvm::Function& function);
 
+std::unique_ptr<llvm::Module> parseBitcode(std::string_view bitcode, llvm::LLVMContext& context);
 std::string writeBitcode(const llvm::Module& module);
 
 /// Generates an object file, or assembly.

@@ -18,6 +18,17 @@ typedef cl_int(CL_API_CALL* clGetInternalKernelsCRULLER_fn)(cl_context context, 
                                                             cl_uint num_entries, cl_internal_kernel_cruller* kernels,
                                                             cl_uint* num_kernels);
 
+/* cl_cruller_program_listing: a built program as text. The device that a form is for need not be present. */
+#define CL_LISTING_IR_CRULLER 0       /* The LLVM IR that its binary holds. */
+#define CL_LISTING_PTX_CRULLER 1      /* For an NVIDIA GPU of compute_capability, such as 90. */
+#define CL_LISTING_ASSEMBLY_CRULLER 2 /* For the CPU device. */
+
+/* Calls receive with the text before it returns. kernel_name chooses one kernel's PTX or assembly; NULL means all. */
+typedef cl_int(CL_API_CALL* clListProgramCRULLER_fn)(cl_program program, const char* kernel_name, cl_uint form,
+                                                     cl_uint compute_capability,
+                                                     void(CL_CALLBACK* receive)(const char* text, void* user_data),
+                                                     void* user_data);
+
 /* NOLINTEND */
 
 #endif

@@ -110,26 +110,23 @@ OperationPtr copyRect(Queue& queue, cl_mem source, cl_mem destination, const siz
 }  // namespace
 
 void* findCommandBufferFunction(std::string_view name) {
-#define FUNCTION(exported, function) \
-  if (name == #exported) return reinterpret_cast<void*>(function);
-  FUNCTION(clCreateCommandBufferKHR, createCommandBuffer)
-  FUNCTION(clFinalizeCommandBufferKHR, finalizeCommandBuffer)
-  FUNCTION(clRetainCommandBufferKHR, retainCommandBuffer)
-  FUNCTION(clReleaseCommandBufferKHR, releaseCommandBuffer)
-  FUNCTION(clEnqueueCommandBufferKHR, enqueueCommandBuffer)
-  FUNCTION(clGetCommandBufferInfoKHR, getCommandBufferInfo)
-  FUNCTION(clCommandBarrierWithWaitListKHR, Recorder<barrier>::record)
-  FUNCTION(clCommandCopyBufferKHR, Recorder<copyBuffer>::record)
-  FUNCTION(clCommandCopyBufferRectKHR, Recorder<copyRect>::record)
-  FUNCTION(clCommandCopyBufferToImageKHR, Recorder<copyBufferToImage>::record)
-  FUNCTION(clCommandCopyImageKHR, Recorder<copyImage>::record)
-  FUNCTION(clCommandCopyImageToBufferKHR, Recorder<copyImageToBuffer>::record)
-  FUNCTION(clCommandFillBufferKHR, Recorder<fillBuffer>::record)
-  FUNCTION(clCommandFillImageKHR, Recorder<fillImage>::record)
-  FUNCTION(clCommandNDRangeKernelKHR, Recorder<launchKernel>::record)
-  FUNCTION(clCommandSVMMemcpyKHR, Recorder<copyShared>::record)
-  FUNCTION(clCommandSVMMemFillKHR, Recorder<fillShared>::record)
-#undef FUNCTION
+  CRULLER_FUNCTION(clCreateCommandBufferKHR, createCommandBuffer)
+  CRULLER_FUNCTION(clFinalizeCommandBufferKHR, finalizeCommandBuffer)
+  CRULLER_FUNCTION(clRetainCommandBufferKHR, retainCommandBuffer)
+  CRULLER_FUNCTION(clReleaseCommandBufferKHR, releaseCommandBuffer)
+  CRULLER_FUNCTION(clEnqueueCommandBufferKHR, enqueueCommandBuffer)
+  CRULLER_FUNCTION(clGetCommandBufferInfoKHR, getCommandBufferInfo)
+  CRULLER_FUNCTION(clCommandBarrierWithWaitListKHR, Recorder<barrier>::record)
+  CRULLER_FUNCTION(clCommandCopyBufferKHR, Recorder<copyBuffer>::record)
+  CRULLER_FUNCTION(clCommandCopyBufferRectKHR, Recorder<copyRect>::record)
+  CRULLER_FUNCTION(clCommandCopyBufferToImageKHR, Recorder<copyBufferToImage>::record)
+  CRULLER_FUNCTION(clCommandCopyImageKHR, Recorder<copyImage>::record)
+  CRULLER_FUNCTION(clCommandCopyImageToBufferKHR, Recorder<copyImageToBuffer>::record)
+  CRULLER_FUNCTION(clCommandFillBufferKHR, Recorder<fillBuffer>::record)
+  CRULLER_FUNCTION(clCommandFillImageKHR, Recorder<fillImage>::record)
+  CRULLER_FUNCTION(clCommandNDRangeKernelKHR, Recorder<launchKernel>::record)
+  CRULLER_FUNCTION(clCommandSVMMemcpyKHR, Recorder<copyShared>::record)
+  CRULLER_FUNCTION(clCommandSVMMemFillKHR, Recorder<fillShared>::record)
   return nullptr;
 }
 

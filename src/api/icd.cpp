@@ -73,16 +73,14 @@ constexpr cl_icd_dispatch makeDispatchTable() {
 }
 
 void* findExtensionFunction(std::string_view name) {
-#define FUNCTION(exported, function) \
-  if (name == #exported) return reinterpret_cast<void*>(function);
-  FUNCTION(clIcdGetPlatformIDsKHR, clIcdGetPlatformIDsKHR)
-  FUNCTION(clGetPlatformInfo, clGetPlatformInfo)
-  FUNCTION(clCreateCommandQueueWithPropertiesKHR, clCreateCommandQueueWithProperties)
-  FUNCTION(clCreateProgramWithILKHR, clCreateProgramWithIL)
-  FUNCTION(clGetKernelSubGroupInfoKHR, clGetKernelSubGroupInfo)
-  FUNCTION(clGetKernelSuggestedLocalWorkSizeKHR, clGetKernelSuggestedLocalWorkSizeKHR)
-  FUNCTION(clGetInternalKernelsCRULLER, clGetInternalKernelsCRULLER)
-#undef FUNCTION
+  CRULLER_FUNCTION(clIcdGetPlatformIDsKHR, clIcdGetPlatformIDsKHR)
+  CRULLER_FUNCTION(clGetPlatformInfo, clGetPlatformInfo)
+  CRULLER_FUNCTION(clCreateCommandQueueWithPropertiesKHR, clCreateCommandQueueWithProperties)
+  CRULLER_FUNCTION(clCreateProgramWithILKHR, clCreateProgramWithIL)
+  CRULLER_FUNCTION(clGetKernelSubGroupInfoKHR, clGetKernelSubGroupInfo)
+  CRULLER_FUNCTION(clGetKernelSuggestedLocalWorkSizeKHR, clGetKernelSuggestedLocalWorkSizeKHR)
+  CRULLER_FUNCTION(clGetInternalKernelsCRULLER, clGetInternalKernelsCRULLER)
+  CRULLER_FUNCTION(clListProgramCRULLER, clListProgramCRULLER)
   return findCommandBufferFunction(name);
 }
 
