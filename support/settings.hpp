@@ -29,8 +29,17 @@ inline constexpr Setting kThreads{"CRULLER_THREADS", "the affinity mask, within 
                                   "Threads that run CPU kernels and host transfers"};
 inline constexpr Setting kCpuTarget{"CRULLER_CPU_TARGET", "this processor",
                                     "Instruction set for CPU kernels: sse2, sse4, avx2 or avx512"};
+inline constexpr Setting kCheck{"CRULLER_CHECK", "off", "Set by `cruller check`: the folder for what the checks find"};
+inline constexpr Setting kTrace{"CRULLER_TRACE", "off",
+                                "Set by `cruller trace`: the folder for the timeline's records"};
+inline constexpr Setting kCapture{"CRULLER_CAPTURE", "off", "Set by `cruller capture`: the folder for the capture"};
+inline constexpr Setting kCaptureKernel{"CRULLER_CAPTURE_KERNEL", "none",
+                                        "Set by `cruller capture`: the kernel's name"};
+inline constexpr Setting kCaptureLaunch{"CRULLER_CAPTURE_LAUNCH", "1",
+                                        "Set by `cruller capture`: which launch of the kernel, counting from 1"};
 
-inline constexpr std::array kAll{kDevices, kLog, kCacheDir, kCacheMib, kThreads, kCpuTarget};
+inline constexpr std::array kAll{kDevices, kLog,   kCacheDir, kCacheMib,      kThreads,      kCpuTarget,
+                                 kCheck,   kTrace, kCapture,  kCaptureKernel, kCaptureLaunch};
 }  // namespace settings
 
 }  // namespace cruller
