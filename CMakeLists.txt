@@ -31,6 +31,7 @@ if(CRULLER_SANITIZE)
 endif()
 
 add_subdirectory(support)
+add_subdirectory(records)
 add_subdirectory(kernels)
 add_subdirectory(backend)
 add_subdirectory(src)

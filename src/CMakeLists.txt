@@ -5,7 +5,7 @@ target_link_libraries(transfer PUBLIC support)
 file(GLOB sources CONFIGURE_DEPENDS api/*.cpp core/*.cpp)
 add_library(driver MODULE ${sources})
 set_target_properties(driver PROPERTIES OUTPUT_NAME cruller LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_link_libraries(driver PRIVATE transfer backend)
+target_link_libraries(driver PRIVATE transfer backend records)
 target_include_directories(driver SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 
 set(internal ${PROJECT_SOURCE_DIR}/kernels/internal)

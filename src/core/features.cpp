@@ -51,6 +51,7 @@ constexpr std::array kExtensions{
     Feature{"cl_ext_float_atomics"},
     Feature{"cl_nv_device_attribute_query", kOne, [](const Capabilities& device) { return device.cuda.has_value(); }},
     Feature{"cl_cruller_internal_kernels"},
+    Feature{"cl_cruller_program_listing"},
 };
 
 constexpr std::array kLanguageFeatures{
