@@ -19,6 +19,8 @@ class ArgumentBlock {
   [[nodiscard]] std::span<const std::byte> bytes() const { return bytes_; }
   abi::LaunchHeader& header() { return *reinterpret_cast<abi::LaunchHeader*>(bytes_.data()); }
 
+  std::span<std::byte> from(size_t offset) { return std::span(bytes_).subspan(offset); }
+
   void set(const ArgumentInfo& argument, const void* value) {
     std::memcpy(&bytes_[argument.offset], value, argument.bytes);
   }

@@ -1,6 +1,5 @@
 #include "backend/compiler/build.hpp"
 
-#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Linker/Linker.h>
@@ -12,6 +11,7 @@
 #include "backend/compiler/disk_cache.hpp"
 #include "backend/compiler/front_end.hpp"
 #include "backend/compiler/ir_tools.hpp"
+#include "backend/compiler/kept_source.hpp"
 #include "backend/compiler/reflection.hpp"
 #include "backend/compiler/spirv/reader.hpp"
 #include "support/log.hpp"
@@ -32,10 +32,6 @@ BuildResult guarded(FunctionRef<BuildResult()> step) {
 
 bool allCurrent(const std::vector<Dependency>& dependencies) {
   return std::ranges::all_of(dependencies, &Dependency::isCurrent);
-}
-
-std::unique_ptr<llvm::Module> parse(std::string_view bitcode, llvm::LLVMContext& context) {
-  return orThrow(llvm::parseBitcodeFile(llvm::MemoryBufferRef(bitcode, "program"), context));
 }
 
 }  // namespace
@@ -72,6 +68,7 @@ BuildResult translateSpirv(std::string_view bytes, const SpecializationConstants
     if (llvm::raw_string_ostream out(problems); llvm::verifyModule(module, &out))
       throw CompileError("the SPIR-V is not valid: " + problems);
     if (!options.optimize) module.addModuleFlag(llvm::Module::Max, kUnoptimizedFlag, 1);
+    if (options.keepSource) keepSpirv(module, bytes, constants);
     return BuildResult{reflect(module), {}};
   });
 }
@@ -79,11 +76,15 @@ BuildResult translateSpirv(std::string_view bytes, const SpecializationConstants
 BuildResult link(std::span<const std::shared_ptr<const Module>> modules) {
   return guarded([&] {
     QuietContext context;
-    const std::unique_ptr<llvm::Module> linked = parse(modules.front()->bitcode, context);
+    const std::unique_ptr<llvm::Module> linked = parseBitcode(modules.front()->bitcode, context);
     llvm::Linker linker(*linked);
+    bool hasAllSources = keepsSource(*linked);
     for (const auto& module : modules.subspan(1)) {
-      if (linker.linkInModule(parse(module->bitcode, context))) throw CompileError(context.errors());
+      std::unique_ptr<llvm::Module> part = parseBitcode(module->bitcode, context);
+      hasAllSources &= keepsSource(*part);
+      if (linker.linkInModule(std::move(part))) throw CompileError(context.errors());
     }
+    if (!hasAllSources) forgetSources(*linked);
     return BuildResult{reflect(*linked), {}};
   });
 }
@@ -91,7 +92,7 @@ BuildResult link(std::span<const std::shared_ptr<const Module>> modules) {
 BuildResult readBitcode(std::string_view bitcode) {
   return guarded([&] {
     QuietContext context;
-    const std::unique_ptr<llvm::Module> module = parse(bitcode, context);
+    const std::unique_ptr<llvm::Module> module = parseBitcode(bitcode, context);
     if (module->getTargetTriple().str() != kNeutralTriple || llvm::verifyModule(*module)) {
       throw CompileError("the program's IR is not valid");
     }

@@ -12,7 +12,9 @@
 #include <algorithm>
 
 #include "backend/compiler/embedded.hpp"
+#include "backend/compiler/include_expander.hpp"
 #include "backend/compiler/ir_tools.hpp"
+#include "backend/compiler/kept_source.hpp"
 #include "backend/compiler/nesting_guard.hpp"
 #include "backend/compiler/reflection.hpp"
 #include "support/text.hpp"
@@ -23,7 +25,6 @@ namespace {
 // These exist only in Clang's view of the file system.
 constexpr std::string_view kVirtualRoot = "/<cruller>";
 constexpr const char* kSystemFolder = "/<cruller>/system";
-constexpr const char* kProgramFolder = "/<cruller>/program";
 constexpr const char* kSourcePath = "/<cruller>/program/<source>";
 
 /// The real file system, noting every path that is asked for.
@@ -58,7 +59,7 @@ class RecordingFileSystem final : public llvm::vfs::ProxyFileSystem {
 /// Stops at unoptimised IR, without Clang's own pass pipeline.
 class GenerateIr final : public clang::ASTFrontendAction {
  public:
-  explicit GenerateIr(llvm::LLVMContext& context) : context_(context) {}
+  GenerateIr(llvm::LLVMContext& context, const Options& options) : context_(context), options_(options) {}
 
   std::unique_ptr<llvm::Module> module;
   bool dependsOnTime = false;
@@ -66,6 +67,11 @@ class GenerateIr final : public clang::ASTFrontendAction {
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang, llvm::StringRef) override {
     guardNesting(clang.getPreprocessor());
+    if (options_.keepSource) {
+      auto expander = std::make_unique<IncludeExpander>(clang.getPreprocessor());
+      expander_ = expander.get();
+      clang.getPreprocessor().addPPCallbacks(std::move(expander));
+    }
     std::unique_ptr<clang::CodeGenerator> generator = clang::CreateLLVMCodeGen(clang, "program", context_);
     generator_ = generator.get();
     return generator;
@@ -73,10 +79,13 @@ class GenerateIr final : public clang::ASTFrontendAction {
   void EndSourceFileAction() override {
     dependsOnTime = getCompilerInstance().getPreprocessor().SawDateOrTime();
     module = generator_->ReleaseModule();
+    if (module && expander_ != nullptr) keepOpenClC(*module, expander_->expandMainFile(), options_);
   }
 
   llvm::LLVMContext& context_;
+  const Options& options_;
   clang::CodeGenerator* generator_ = nullptr;
+  const IncludeExpander* expander_ = nullptr;
 };
 
 std::vector<std::string> clangArguments(const Options& options, const Dialect& dialect) {
@@ -90,6 +99,9 @@ std::vector<std::string> clangArguments(const Options& options, const Dialect& d
       // What older versions of Clang let pass, programs still do.
       "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion", "-Wno-error=implicit-int",
       "-Wno-error=return-mismatch", "-Wno-unknown-attributes"};
+  // With the root as the folder of the compilation, files keep the names that they were given.
+  if (options.keepSource)
+    arguments.insert(arguments.end(), {"-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=/"});
   std::string extensions = "-cl-ext=-all";
   for (const std::string& feature : dialect.features) {
     extensions += ",+" + feature;
@@ -155,7 +167,7 @@ FrontEndResult runFrontEnd(const Source& source, const Options& options, const D
   clang.setVirtualFileSystem(fileSystem(source, result.dependencies));
   clang.createDiagnostics(&printer, false);
   clang.setVerboseOutputStream(log);
-  GenerateIr action(context);
+  GenerateIr action(context, options);
   if (!clang.ExecuteAction(action) || !action.module) return result;
 
   result.dependsOnTime = action.dependsOnTime;

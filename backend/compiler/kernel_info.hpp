@@ -24,10 +24,11 @@ struct ArgumentInfo {
   uint32_t bytes = 0;
   std::string name;
   std::string typeName;
+  std::string baseTypeName;  ///< With typedefs resolved.
 
   static void fields(auto& self, auto& archive) {
     archive(self.kind, self.access, self.image, self.isConst, self.isRestrict, self.isVolatile, self.offset, self.bytes,
-            self.name, self.typeName);
+            self.name, self.typeName, self.baseTypeName);
   }
 };
 
@@ -41,6 +42,8 @@ struct KernelInfo {
   std::string attributes;
   std::vector<ArgumentInfo> arguments;
   uint32_t argumentBlockBytes = 0;
+  /// Where check_abi.h's part of the block starts. Zero unless the kernel is compiled with bounds checks.
+  uint32_t checkOffset = 0;
   Size3 requiredGroupSize{};  ///< Zeros when any size will do.
   /// Only SPIR-V can ask for these. Zero when any will do.
   uint64_t requiredSubGroupSize = 0;
@@ -58,10 +61,10 @@ struct KernelInfo {
   bool usesPrintf = false;
 
   static void fields(auto& self, auto& archive) {
-    archive(self.name, self.attributes, self.arguments, self.argumentBlockBytes, self.requiredGroupSize,
-            self.requiredSubGroupSize, self.requiredSubGroupCount, self.localMemoryBytes, self.privateMemoryBytes,
-            self.describesArguments, self.needsUniformGroups, self.observesGroups, self.usesSubGroups,
-            self.usesCollectives, self.usesPrintf);
+    archive(self.name, self.attributes, self.arguments, self.argumentBlockBytes, self.checkOffset,
+            self.requiredGroupSize, self.requiredSubGroupSize, self.requiredSubGroupCount, self.localMemoryBytes,
+            self.privateMemoryBytes, self.describesArguments, self.needsUniformGroups, self.observesGroups,
+            self.usesSubGroups, self.usesCollectives, self.usesPrintf);
   }
 };
 

@@ -3,11 +3,13 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include "backend/abi.h"
+#include "backend/compiler/bounds_checks.hpp"
 #include "backend/compiler/builtin_linker.hpp"
 #include "backend/compiler/inliner.hpp"
 #include "backend/compiler/primitives.hpp"
@@ -55,11 +57,6 @@ void storeConstant(IRBuilder<>& builder, Constant& value, Value* address) {
                     builder.CreateConstInBoundsGEP2_32(value.getType(), address, 0, index));
     }
   }
-}
-
-void replaceVariable(GlobalVariable& variable, Function& entry, Value* address) {
-  convertUsersOfConstantsToInstructions({&variable}, &entry);
-  variable.replaceUsesWithIf(address, [](const Use& use) { return isa<Instruction>(use.getUser()); });
 }
 
 /// The one copy that fills `variable`, if nothing else can write to it.
@@ -141,7 +138,10 @@ KernelLowering::KernelLowering(const Module& program, const KernelInfo& kernel, 
   module_.setTargetTriple(machine.getTargetTriple());
   module_.setDataLayout(machine.createDataLayout());
   if (Error error = source_->materializeMetadata()) throw CompileError(toString(std::move(error)));
+  if (kernel.checkOffset != 0) checks_ = std::make_unique<BoundsChecks>(*source_, kernel, facts);
 }
+
+KernelLowering::~KernelLowering() = default;
 
 bool KernelLowering::mayOptimize() const { return source_->getModuleFlag(kUnoptimizedFlag) == nullptr; }
 
@@ -149,6 +149,9 @@ void KernelLowering::callKernel(IRBuilder<>& builder, Value* block) {
   block_ = block;
   Function& kernel =
       kernel_.name == kInitializerName ? makeInitializer() : importer_.import(*source_->getFunction(kernel_.name));
+  for (const auto [index, variable] : enumerate(source_->globals())) {
+    if (GlobalVariable* copy = checks_ ? importer_.copyOf(variable) : nullptr) checks_->addVariable(*copy, index);
+  }
   SmallVector<Value*> arguments;
   for (const auto [info, parameter] : zip(kernel_.arguments, kernel.args())) {
     arguments.push_back(loadArgument(builder, info, parameter));
@@ -172,11 +175,15 @@ Value* KernelLowering::loadArgument(IRBuilder<>& builder, const ArgumentInfo& in
     case ArgumentInfo::Kind::Constant: {
       Value* pointer = loadInvariant(builder, builder.getPtrTy(space::kGlobal), block_, info.offset);
       roots_.push_back({pointer, facts_.disjointArguments, info.kind == ArgumentInfo::Kind::Constant});
+      if (checks_) checks_->addArgument(*pointer);
       return builder.CreateAddrSpaceCast(pointer, type);
     }
-    case ArgumentInfo::Kind::Local:
-      return callPure(builder, primitive::kLocalVariable, type,
-                      loadInvariant(builder, builder.getInt32Ty(), block_, info.offset));
+    case ArgumentInfo::Kind::Local: {
+      Value* pointer = callPure(builder, primitive::kLocalVariable, type,
+                                loadInvariant(builder, builder.getInt32Ty(), block_, info.offset));
+      if (checks_) checks_->addArgument(*pointer);
+      return pointer;
+    }
     case ArgumentInfo::Kind::Sampler:
       return ConstantStruct::get(cast<StructType>(type), builder.getInt32(facts_.imageConstants[nextImageConstant_++]));
     case ArgumentInfo::Kind::Image: break;
@@ -187,6 +194,7 @@ Value* KernelLowering::loadArgument(IRBuilder<>& builder, const ArgumentInfo& in
     Value* value =
         loadInvariant(builder, type->getStructElementType(field), block_, info.offset + layout.getElementOffset(field));
     if (field == 0) roots_.push_back({value, facts_.disjointArguments, info.access == ArgumentInfo::Access::ReadOnly});
+    if (field == 0 && checks_) checks_->addArgument(*value);
     image = builder.CreateInsertValue(image, value, field);
   }
   return builder.CreateInsertValue(image, builder.getInt32(facts_.imageConstants[nextImageConstant_++]),
@@ -212,6 +220,12 @@ Function& KernelLowering::makeInitializer() {
   return *function;
 }
 
+void KernelLowering::moveVariable(GlobalVariable& variable, Function& entry, Value* address) {
+  convertUsersOfConstantsToInstructions({&variable}, &entry);
+  variable.replaceUsesWithIf(address, [](const Use& use) { return isa<Instruction>(use.getUser()); });
+  if (checks_) checks_->moveVariable(variable, *address);
+}
+
 /// Moves variables out of the module, into the memory that each launch provides.
 void KernelLowering::placeVariables(Function& entry) {
   IRBuilder<> builder(&*entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
@@ -221,14 +235,14 @@ void KernelLowering::placeVariables(Function& entry) {
   }
   for (const auto [variable, offset] :
        layOut(std::move(locals), kernel_.usesCollectives ? abi::kCollectiveBytes : 0).slots) {
-    replaceVariable(*variable, entry,
-                    callPure(builder, primitive::kLocalVariable, variable->getType(), builder.getInt32(offset)));
+    moveVariable(*variable, entry,
+                 callPure(builder, primitive::kLocalVariable, variable->getType(), builder.getInt32(offset)));
   }
   for (const auto [original, offset] : layOutProgramVariables(*source_).slots) {
     GlobalVariable* variable = importer_.copyOf(*original);
     if (variable == nullptr) continue;
     Value* base = loadInvariant(builder, variable->getType(), block_, offsetof(abi::LaunchHeader, programVariables));
-    replaceVariable(*variable, entry, builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), base, offset));
+    moveVariable(*variable, entry, builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), base, offset));
   }
 }
 
@@ -250,7 +264,6 @@ void KernelLowering::flatten(Function& entry) {
   keepNullPointersNull(entry);
   runPasses(entry, &machine_, "instsimplify");
   makeDivisionsSafe(entry);
-  lowerPrintfCalls(entry);
 
   BuiltinLinker builtins(module_, builtinSet_);
   builtins.useRelaxedForms(entry);
@@ -258,8 +271,16 @@ void KernelLowering::flatten(Function& entry) {
   const auto admit = [&](Function& callee) {
     if (callee.isDeclaration()) return builtins.define(callee);
     if (callee.hasFnAttribute(Attribute::Cold)) rarePaths.insert(&callee);
-    return !rarePaths.contains(&callee);
+    return !rarePaths.contains(&callee) && callee.getName() != BoundsChecks::kReport;
   };
+  if (checks_) {
+    // What builtins do with the program's pointers is checked too, but not what printf does with its buffer.
+    inlineCalls(entry, admit);
+    runPasses(entry, &machine_, "sroa<modify-cfg>,instsimplify");
+    checks_->insert(entry, *block_, builtins);
+  }
+  stripDebugInfo(entry);
+  lowerPrintfCalls(entry);
   inlineCalls(entry, admit);
   // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile.
   for (size_t next = 0; next < rarePaths.size(); ++next) {

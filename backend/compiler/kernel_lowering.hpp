@@ -9,6 +9,8 @@
 
 namespace cruller::compiler {
 
+class BoundsChecks;
+
 /// The steps from a Module to one flat function that every back end shares. Afterwards that function holds the code
 /// of one work-item, and calls only intrinsics, the back end's own primitives and the builtins' rare paths.
 class KernelLowering {
@@ -16,6 +18,7 @@ class KernelLowering {
   /// `builtinSet` names the back end's folder in kernels/builtins.
   KernelLowering(const Module& program, const KernelInfo& kernel, const Specialization& facts,
                  llvm::TargetMachine& machine, std::string_view builtinSet);
+  ~KernelLowering();
 
   /// Where the back end creates its entry point.
   llvm::Module& module() { return module_; }
@@ -35,6 +38,7 @@ class KernelLowering {
  private:
   llvm::Value* loadArgument(llvm::IRBuilder<>& builder, const ArgumentInfo& info, const llvm::Argument& parameter);
   llvm::Function& makeInitializer();
+  void moveVariable(llvm::GlobalVariable& variable, llvm::Function& entry, llvm::Value* address);
   void placeVariables(llvm::Function& entry);
   void lowerFacts(llvm::Function& entry);
 
@@ -49,6 +53,7 @@ class KernelLowering {
   llvm::Value* block_ = nullptr;
   size_t nextImageConstant_ = 0;
   std::vector<MemoryRoot> roots_;
+  std::unique_ptr<BoundsChecks> checks_;  ///< Null unless the kernel asks for them.
 };
 
 }  // namespace cruller::compiler

@@ -13,6 +13,11 @@ namespace cruller::compiler {
 std::string machineCodeFor(const Module& module, const KernelInfo& kernel, std::string_view variant,
                            FunctionRef<std::string()> generate);
 
+/// Hears of each time that machineCodeFor has had to go to the disk cache or to `generate`, and when it started.
+using MachineCodeObserver = void (*)(const KernelInfo& kernel, uint64_t start, bool wasCached);
+/// Call it before there are other threads.
+void observeMachineCode(MachineCodeObserver observer);
+
 /// The loaded forms of one kernel. Each is made once, and never moves.
 template <typename Key, typename Loaded>
 class Variants {

@@ -14,9 +14,11 @@ struct Options {
   bool optimize = true;
   bool describeArguments = false;
   bool createLibrary = false;
+  /// Puts the source and its line numbers in the IR, for the tools. No option sets it.
+  bool keepSource = false;
 
   static void fields(auto& self, auto& archive) {
-    archive(self.frontEndArguments, self.optimize, self.describeArguments);
+    archive(self.frontEndArguments, self.optimize, self.describeArguments, self.keepSource);
   }
 };
 

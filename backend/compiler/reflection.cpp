@@ -166,6 +166,7 @@ void describeArguments(const Function& function, KernelInfo& kernel, Problems& p
     ArgumentInfo& info = kernel.arguments.emplace_back();
     info.name = argumentText(argument, "kernel_arg_name");
     info.typeName = argumentText(argument, "kernel_arg_type");
+    info.baseTypeName = argumentText(argument, "kernel_arg_base_type");
     const std::string qualifiers = argumentText(argument, "kernel_arg_type_qual");
     info.isConst = qualifiers.find("const") != std::string::npos;
     info.isRestrict = qualifiers.find("restrict") != std::string::npos;
