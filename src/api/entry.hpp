@@ -8,6 +8,7 @@
 #include "src/core/platform.hpp"
 #include "src/core/queue.hpp"
 #include "src/core/sampler.hpp"
+#include "src/core/tracing.hpp"
 
 namespace cruller::api {
 
@@ -118,6 +119,7 @@ cl_int reportFailure(CHandle subject, const char* function) noexcept {
 /// Runs the body of an entry point that returns a code. `subject` is the handle whose context hears of a failure.
 template <typename CHandle, typename Body>
 cl_int run(CHandle subject, const Body& body, const char* function = __builtin_FUNCTION()) noexcept {
+  const TracedCall traced(function);
   try {
     body();
     return CL_SUCCESS;

@@ -57,6 +57,7 @@ OperationPtr api::launchKernel(Queue& queue, cl_kernel handle, cl_uint dimension
   Kernel& kernel = inContext(get(handle), queue.context(), "kernel");
   const compiler::KernelInfo& info = kernel.infoOn(queue.device());
   Range range = readRange(dimensions, offset, global);
+  range.isLocalSizeGiven = local != nullptr;
   if (local != nullptr) {
     std::copy_n(local, dimensions, range.local.begin());
   } else {

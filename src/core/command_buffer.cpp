@@ -30,6 +30,8 @@ void CommandBuffer::finalize() {
       for (const auto& operation : operations_) operation->run(stream);
     });
     placement_ = Placement::Stream;
+    // The host cannot tell when each of them runs, so the trace has only the buffer as a whole.
+    for (const auto& operation : operations_) operation->note.reset();
   }
   // The operations keep their memory alive themselves; a replay needs the list only to migrate it.
   for (const auto& operation : operations_) {
@@ -58,6 +60,7 @@ void CommandBuffer::run(backend::Stream& stream) {
     if (waitsForEach) {
       runNow(device, *operation);
     } else {
+      const TracedWork traced(operation->note);
       operation->run(stream);
     }
   }

@@ -13,6 +13,7 @@ Event::Event(Queue& queue, cl_command_type type, std::unique_ptr<Operation> oper
       type_(type),
       placement_(operation->placement),
       isProfiled_((queue.properties() & CL_QUEUE_PROFILING_ENABLE) != 0),
+      note_(traceTool.isOn() ? noteCommand(std::move(operation->note), queue, type) : nullptr),
       status_(CL_QUEUED),
       operation_(std::move(operation)) {
   if (isProfiled_) times_.queued = nowNanoseconds();

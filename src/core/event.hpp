@@ -42,12 +42,15 @@ class Event final : public Object<Event, _cl_event, Tag::Event> {
  private:
   friend class Scheduler;
 
+  [[nodiscard]] bool isTimed() const { return isProfiled_ || note_ != nullptr; }
+
   Context& context_;
   const Ref<Context> userContext_;  ///< A command holds its context through its queue.
   const Ref<Queue> queue_;
   const cl_command_type type_;
   const Operation::Placement placement_ = Operation::Placement::Caller;
   const bool isProfiled_ = false;
+  const TraceNote note_;
   std::atomic<cl_int> status_;
   Times times_;
 

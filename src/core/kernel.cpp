@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "src/core/capturing.hpp"
+#include "src/core/checking.hpp"
 #include "src/core/printf_launch.hpp"
 
 namespace cruller::core {
@@ -23,6 +25,19 @@ uint64_t placeLocal(uint64_t used, uint64_t bytes) {
   const uint64_t alignment =
       std::min<uint64_t>(std::bit_floor(std::max<uint64_t>(bytes, 1)), compiler::kBlockAlignment);
   return (Saturating(divideUp(used, alignment)) * alignment).value();
+}
+
+TraceNote noteLaunch(const Device& device, const KernelInfo& kernel, const Range& range, std::string_view remark) {
+  TraceNote note = makeNote(records::Activity::Kind::Kernel, kernel.name);
+  note->detail = remark;
+  note->global = range.global;
+  note->local = range.local;
+  // A device that vectorises cuts the range as it likes, if the kernel cannot tell.
+  if (range.isLocalSizeGiven && (kernel.observesGroups || device.capabilities().nativeVectorBytes == 0)) {
+    note->computeUnits = device.computeUnits();
+    note->groupSizeMultiple = device.capabilities().groupSizeMultiple;
+  }
+  return note;
 }
 
 }  // namespace
@@ -166,6 +181,25 @@ uint64_t Kernel::localMemoryBytes(const Device& device) const {
   return bytes;
 }
 
+BoundLaunch Kernel::describeLaunch(Device& device, const Range& range) const {
+  const DeviceBuild& build = buildOn(device);
+  BoundLaunch launch{context(),        device, build.program, *build.info, range, localMemoryBytes(device),
+                     followsPointers_, {}};
+  for (size_t index = 0; index < arguments_.size(); ++index) {
+    const ArgumentInfo::Kind kind = build.info->arguments[index].kind;
+    BoundLaunch::Argument argument{arguments_[index].memory.lock(), arguments_[index].number};
+    if (argument.memory) {
+      argument.start = argument.number = argument.memory->addressOn(device);
+      argument.bytes = argument.memory->bytes();
+    } else if (kind == ArgumentInfo::Kind::Global || kind == ArgumentInfo::Kind::Constant) {
+      if (const BlockPool::Lease block = context().sharedMemory().find(std::bit_cast<const void*>(argument.number)))
+        std::tie(argument.start, argument.bytes) = std::tie(block->address, block->bytes);
+    }
+    launch.arguments.push_back(std::move(argument));
+  }
+  return launch;
+}
+
 std::unique_ptr<Operation> Kernel::prepareLaunch(Device& device, const Range& range) {
   const DeviceBuild& build = buildOn(device);
   Binder bound(*this, *build.info, device);
@@ -180,6 +214,8 @@ std::unique_ptr<Operation> Kernel::prepareLaunch(Device& device, const Range& ra
     bound.facts.narrowIds &= range.offset[axis] + range.global[axis] < Specialization::kNarrowLimit;
   KernelLaunch launch(device, *build.code, bound.facts, std::move(bound.block), range, bound.localBytes);
   launch.header().programVariables = build.program->variables();
+  const backend::Executable& code = launch.executable();
+  Ref<FaultLog> faults = checkTool.isOn() ? setBounds(launch, describeLaunch(device, range)) : nullptr;
 
   const Operation::Placement placement = Operation::placeOn(device, launch.isBrief());
   std::unique_ptr<Operation> operation =
@@ -187,6 +223,9 @@ std::unique_ptr<Operation> Kernel::prepareLaunch(Device& device, const Range& ra
                              : makeOperation(placement, [ready = std::move(launch)](backend::Stream& stream) mutable {
                                  ready.issue(stream);
                                });
+  if (faults) operation = withFaultCollection(std::move(operation), std::move(faults));
+  if (captureTool.isOn()) operation = withCapture(std::move(operation), describeLaunch(device, range), values_);
+  if (traceTool.isOn()) operation->note = noteLaunch(device, *build.info, range, code.remark());
   operation->uses = std::move(bound.uses);
   operation->keepAlive = build.program;
   return operation;

@@ -5,6 +5,8 @@
 
 namespace cruller::core {
 
+struct BoundLaunch;
+
 class Kernel final : public Object<Kernel, _cl_kernel, Tag::Kernel> {
  public:
   /// What has been set for one parameter, besides the bytes of a value.
@@ -52,6 +54,7 @@ class Kernel final : public Object<Kernel, _cl_kernel, Tag::Kernel> {
   class Binder;
 
   [[nodiscard]] const DeviceBuild& buildOn(const Device& device) const;
+  [[nodiscard]] BoundLaunch describeLaunch(Device& device, const Range& range) const;
   static std::vector<DeviceBuild> findBuilds(Program& program, std::string_view name);
 
   const Ref<Program> program_;

@@ -12,6 +12,7 @@ struct Range {
   Size3 offset{0, 0, 0};
   Size3 global{1, 1, 1};
   Size3 local{1, 1, 1};
+  bool isLocalSizeGiven = false;  ///< By the application.
 };
 
 /// A good local size for a launch that leaves it to the driver.
@@ -24,6 +25,8 @@ class KernelLaunch {
                compiler::ArgumentBlock arguments, const Range& range, size_t localMemoryBytes);
 
   [[nodiscard]] bool isBrief() const { return executable_->isBrief(volume(range_.global)); }
+  [[nodiscard]] const backend::Executable& executable() const { return *executable_; }
+  compiler::ArgumentBlock& arguments() { return arguments_; }
   abi::LaunchHeader& header() { return arguments_.header(); }
 
   /// Launches the range in as many pieces as its remainder groups and the device's limits require.

@@ -1,8 +1,14 @@
 #include "src/core/loaded_program.hpp"
 
+#include "src/core/checking.hpp"
 #include "src/core/transfers.hpp"
 
 namespace cruller::core {
+
+LoadedProgram::LoadedProgram(Device& device, std::shared_ptr<const compiler::Module> module)
+    : device_(device),
+      module_(checkTool.isOn() ? compiler::withBoundsChecks(*module) : std::move(module)),
+      kernels_(module_->kernels.size()) {}
 
 backend::Kernel& LoadedProgram::kernel(const compiler::KernelInfo& info) {
   const std::scoped_lock lock(mutex_);
@@ -24,6 +30,13 @@ backend::Address LoadedProgram::variables() {
   runNow(device_, *makeOperation(Operation::Placement::Worker, [&](backend::Stream& stream) { launch.issue(stream); }));
   variables_ = std::move(block);
   return variables_->address;
+}
+
+Ref<FaultLog> LoadedProgram::faultLog(const compiler::KernelInfo& info, const backend::Executable& code) {
+  const std::scoped_lock lock(mutex_);
+  Ref<FaultLog>& log = faultLogs_[&code];
+  if (!log) log = FaultLog::make(device_, module_, info);
+  return log;
 }
 
 }  // namespace cruller::core

@@ -4,18 +4,22 @@
 
 namespace cruller::core {
 
+class FaultLog;
+
 /// An executable module on one device: its kernels' machine code, and its program-scope variables. Commands hold it,
 /// so it outlives a rebuild of its program. Thread-safe.
 class LoadedProgram {
  public:
-  LoadedProgram(Device& device, std::shared_ptr<const compiler::Module> module)
-      : device_(device), module_(std::move(module)), kernels_(module_->kernels.size()) {}
+  /// Under `cruller check` it holds a copy of the module whose kernels have bounds checks.
+  LoadedProgram(Device& device, std::shared_ptr<const compiler::Module> module);
 
   [[nodiscard]] const compiler::Module& module() const { return *module_; }
   /// `info` is one of the module's kernels.
   backend::Kernel& kernel(const compiler::KernelInfo& info);
   /// Allocates and initialises them on the first call. Zero if there are none.
   backend::Address variables();
+  /// Where one form of a kernel with bounds checks reports.
+  Ref<FaultLog> faultLog(const compiler::KernelInfo& info, const backend::Executable& code);
 
  private:
   Device& device_;
@@ -25,6 +29,7 @@ class LoadedProgram {
   /// Variables may point at this kernel's constants.
   std::unique_ptr<backend::Kernel> initializer_;
   BlockPool::Lease variables_;
+  std::map<const backend::Executable*, Ref<FaultLog>> faultLogs_;
 };
 
 }  // namespace cruller::core

@@ -2,6 +2,7 @@
 
 #include "backend/stream.hpp"
 #include "src/core/object.hpp"
+#include "src/core/tracing.hpp"
 
 namespace cruller::core {
 
@@ -46,6 +47,7 @@ class Operation {
   std::vector<MemoryUse> uses;
   /// Anything else that has to outlive the work.
   std::shared_ptr<const void> keepAlive;
+  TraceNote note;
 };
 
 template <typename Body>

@@ -24,6 +24,15 @@ void checkExecutable(const Device& device, BuildResult& result) {
   result.module = nullptr;
 }
 
+/// Programs have no names, so a build goes by its first kernel's.
+void describeBuild(records::Activity& note, const Device& device, const compiler::Module& module) {
+  const std::vector<compiler::KernelInfo>& kernels = module.kernels;
+  if (!kernels.empty()) note.name = kernels[0].name;
+  if (kernels.size() > 1) note.name += format(" and {} more", kernels.size() - 1);
+  note.device = device.capabilities().name;
+  note.fingerprint = std::hash<std::string_view>()(compiler::bytesOf(module.digest));
+}
+
 }  // namespace
 
 Program::Program(Context& context, Origin origin, std::vector<Device*> devices, std::string text)
@@ -109,7 +118,10 @@ void Program::produce(Devices listed, const std::string& options, BinaryKind kin
     Device& device = *devices[index];
     BuildResult result;
     try {
+      const TraceNote note = makeNote(records::Activity::Kind::Build, "program");
+      const TracedWork traced(note);
       result = producer(device, earlier[index]);
+      if (note && result.module) describeBuild(*note, device, *result.module);
       if (result.module && kind == BinaryKind::Executable) checkExecutable(device, result);
     } catch (...) {
       result = {nullptr, format("error: {}\n", Error::current().what())};
@@ -130,8 +142,9 @@ void Program::produce(Devices listed, const std::string& options, BinaryKind kin
 /// Runs the front end once for each dialect among the devices.
 void Program::translate(Devices devices, const std::string& options, const compiler::Source& source, Step step) {
   const bool builds = step == Step::Build;
-  const compiler::Options parsed =
+  compiler::Options parsed =
       parse(devices, options, step, builds ? CL_INVALID_BUILD_OPTIONS : CL_INVALID_COMPILER_OPTIONS);
+  parsed.keepSource = keepsSources();
   std::unique_lock lock(mutex_);
   const compiler::SpecializationConstants constants = constants_;
   lock.unlock();

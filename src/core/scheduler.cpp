@@ -14,6 +14,13 @@ constexpr auto kSpinBeforeSleep = 100us;
 // An application that never waits still has its finished commands retired this often.
 constexpr size_t kRetireInterval = 256;
 
+void migrateFor(const Operation& operation) {
+  const bool isTraced = traceTool.isOn() && needsMigration(operation.uses);
+  const TraceNote note = isTraced ? makeNote(records::Activity::Kind::Migration, "migration") : nullptr;
+  const TracedWork traced(note);
+  migrate(operation.uses);
+}
+
 }  // namespace
 
 /// What one thread has found to do while it held the lock. Working through it in a loop keeps a long chain of
@@ -55,7 +62,7 @@ void Scheduler::enqueue(const Ref<Event>& command, const Request& request) {
 
   Lock lock(mutex_);
   command->sequence_ = nextSequence_++;
-  command->isObserved_ = request.isObserved || request.isBlocking;
+  command->isObserved_ = request.isObserved || request.isBlocking || command->note_;
   for (Event* dependency : request.waitList) addDependency(*command, *dependency);
   if (queue.pending_.empty()) {
     busyQueues_.push_back(&queue);
@@ -162,8 +169,8 @@ void Scheduler::execute(Event& command, Agenda& agenda) {
     return;
   }
   try {
-    if (command.isProfiled_) command.times_.submitted = nowNanoseconds();
-    if (command.context_.hasSeparateMemories()) migrate(command.operation_->uses);
+    if (command.isTimed()) command.times_.submitted = nowNanoseconds();
+    if (command.context_.hasSeparateMemories()) migrateFor(*command.operation_);
     if (command.placement_ == Placement::Stream) {
       submit(command, agenda);
     } else {
@@ -184,9 +191,10 @@ void Scheduler::runOnHost(Event& command, Agenda& agenda) {
     lock.unlock();
     notifications.drain();
   }
-  if (command.isProfiled_) command.times_.started = nowNanoseconds();
+  if (command.isTimed()) command.times_.started = nowNanoseconds();
   command.operation_->run(*queue.lanes_[0].stream);
-  if (command.isProfiled_) command.times_.ended = nowNanoseconds();
+  if (command.isTimed()) command.times_.ended = nowNanoseconds();
+  if (command.note_) traceCommand(*command.note_, command.times_.started, command.times_.ended);
   // First, so that whoever is waiting finds the memory released.
   command.operation_.reset();
   const Lock lock(mutex_);
@@ -205,7 +213,7 @@ void Scheduler::submit(Event& command, Agenda& agenda) {
   for (const Ref<Event>& leader : leaders) {
     if (leader->lane_ != &lane) stream.follow(*leader->lane_.load()->stream, leader->ticket_);
   }
-  if (command.isProfiled_ && command.isObserved_) command.timer_ = stream.startTimer();
+  if (command.isTimed() && command.isObserved_) command.timer_ = stream.startTimer();
   command.operation_->run(stream);
   if (command.timer_) command.timer_->stop();
   command.ticket_ = stream.mark(command.isObserved_);
@@ -266,6 +274,7 @@ void Scheduler::readTimer(Event& command, Lane& lane) {
   const backend::Timer::Interval interval = std::exchange(command.timer_, nullptr)->read();
   command.times_.started = std::max({interval.start, command.times_.submitted, lane.lastEndTime});
   command.times_.ended = lane.lastEndTime = command.times_.started + (interval.end - interval.start);
+  if (command.note_) traceCommand(*command.note_, command.times_.started, command.times_.ended);
 }
 
 void Scheduler::watch(Event& command) {

@@ -6,6 +6,7 @@ namespace cruller::core {
 namespace {
 
 using Placement = Operation::Placement;
+using records::Route;
 using transfer::Side;
 
 // Up to this, starting a kernel on the CPU, or a copy engine on the GPU, costs more than it gains.
@@ -13,14 +14,26 @@ constexpr uint64_t kSmallBytes = 64 * kKiB;
 constexpr uint64_t kMaxBounceBytes = 512 * kKiB;
 constexpr uint64_t kMaxQueuedBounceBytes = 64 * kMiB;
 
+/// Says for the trace which way the bytes go. The last word stands.
+std::unique_ptr<Operation> routed(Route route, const transfer::Extent& extent, std::unique_ptr<Operation> operation) {
+  if (!traceTool.isOn()) return operation;
+  if (!operation->note) operation->note = makeNote(records::Activity::Kind::Transfer, "transfer");
+  operation->note->route = route;
+  operation->note->bytes = extent.bytes();
+  return operation;
+}
+
 std::unique_ptr<Operation> makeLaunch(Context& context, Device& device, const transfer::Plan& plan,
                                       const transfer::Extent& extent) {
   // Each row costs about as much as a line.
   const bool isBrief = (extent.rowBytes + transfer::kLineBytes) * extent.rows * extent.slices <= 2 * kSmallBytes;
-  return makeOperation(Operation::placeOn(device, isBrief), [launches = context.internalKernels(device).prepare(
-                                                                 device, plan)](backend::Stream& stream) mutable {
+  auto issue = [launches = context.internalKernels(device).prepare(device, plan)](backend::Stream& stream) mutable {
     for (KernelLaunch& launch : launches) launch.issue(stream);
-  });
+  };
+  std::unique_ptr<Operation> operation =
+      routed(Route::Kernel, extent, makeOperation(Operation::placeOn(device, isBrief), std::move(issue)));
+  if (operation->note) operation->note->detail = nameOf(plan.kernel);
+  return operation;
 }
 
 /// Passes a small transfer through one pinned block, so that it can stay in its queue's stream.
@@ -74,7 +87,8 @@ std::unique_ptr<Operation> makeCopy(Context& context, Device& device, const tran
                                     Side source) {
   const transfer::Extent& extent = copy.extent;
   if (device.capabilities().sharesHostMemory && extent.bytes() <= kSmallBytes && extent.rows * extent.slices <= 256) {
-    return makeOperation(Placement::Caller, [copy](backend::Stream&) { copyOnHost(copy); });
+    return routed(Route::HostCopy, extent,
+                  makeOperation(Placement::Caller, [copy](backend::Stream&) { copyOnHost(copy); }));
   }
   return makeLaunch(context, device, planCopy(copy, destination, source, device.capabilities()), extent);
 }
@@ -92,16 +106,17 @@ std::unique_ptr<Operation> makeDirectCopy(Context& context, Device& device, cons
 std::unique_ptr<Operation> makePinnedTransfer(Context& context, Device& device, const HostTransfer& transfer) {
   const transfer::Copy flat = collapse(transfer.copy);
   if (flat.extent.rows > 1 || flat.extent.rowBytes <= kSmallBytes) return makeDirectCopy(context, device, transfer);
-  return makeOperation(Placement::Stream, [flat](backend::Stream& stream) {
-    stream.transfer(flat.destination.start, flat.source.start, flat.extent.rowBytes);
-  });
+  return routed(Route::CopyEngine, flat.extent, makeOperation(Placement::Stream, [flat](backend::Stream& stream) {
+                  stream.transfer(flat.destination.start, flat.source.start, flat.extent.rowBytes);
+                }));
 }
 
 std::unique_ptr<Operation> makeHostTransfer(Context& context, Device& device, const HostTransfer& transfer) {
   if (device.capabilities().sharesHostMemory) {
     // An application may read a buffer into the very memory that it wraps.
     const bool isInPlace = transfer.copy.source.start == transfer.copy.destination.start;
-    return isInPlace ? makeMarker(device) : makeDirectCopy(context, device, transfer);
+    return isInPlace ? routed(Route::InPlace, transfer.copy.extent, makeMarker(device))
+                     : makeDirectCopy(context, device, transfer);
   }
   Hardware& hardware = device.hardware();
   transfer::Surface host = transfer.host();
@@ -114,13 +129,15 @@ std::unique_ptr<Operation> makeHostTransfer(Context& context, Device& device, co
   const uint64_t bytes = transfer.copy.extent.bytes();
   if (bytes <= kMaxBounceBytes && hardware.bounceBytes < kMaxQueuedBounceBytes) {
     if (BlockPool::Lease block = hardware.pinnedMemory.take(bytes))
-      return std::make_unique<Bounce>(context, device, transfer, std::move(block));
+      return routed(Route::Bounce, transfer.copy.extent,
+                    std::make_unique<Bounce>(context, device, transfer, std::move(block)));
   }
-  return makeOperation(Placement::Worker,
-                       [&context, &device, transfer](backend::Stream&) { stage(context, device, transfer); });
+  const auto run = [&context, &device, transfer](backend::Stream&) { stage(context, device, transfer); };
+  return routed(Route::Staged, transfer.copy.extent, makeOperation(Placement::Worker, run));
 }
 
 void runNow(Device& device, Operation& operation) {
+  const TracedWork traced(operation.note);
   const std::unique_ptr<backend::Stream> stream = device.hardware().backend.createStream();
   operation.run(*stream);
   stream->wait(stream->mark(true));
