@@ -226,7 +226,9 @@ void answerIdentity(const Device& device, cl_device_info query, const Info& info
     case CL_DEVICE_VERSION: return info.text(Platform::kVersion);
     case CL_DEVICE_NUMERIC_VERSION: return info.value<cl_version>(CL_MAKE_VERSION(3, 0, 0));
     // Clients key their caches on it.
-    case CL_DRIVER_VERSION: return info.text(format("{}+{}", CRULLER_VERSION, buildId()));
+    // Clients key their caches of binaries on this, and the tools need binaries that hold their source.
+    case CL_DRIVER_VERSION:
+      return info.text(format("{}+{}{}", CRULLER_VERSION, buildId(), keepsSources() ? ".source" : ""));
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return info.text("v0000-01-01-00");  // The form for "none".
     case CL_DEVICE_AVAILABLE: return info.flag(true);
     case CL_DEVICE_EXTENSIONS: return info.names(extensionsOf(device.capabilities()));
