@@ -54,8 +54,7 @@ int runBenchmarks(const BenchArguments& arguments) {
       table << tableSummary(comparison);
     }
   }
-  if (comparisons.empty())
-    throw std::runtime_error("the OpenCL loader finds no such device; `cruller devices` lists what it does find");
+  if (comparisons.empty()) throw std::runtime_error(kNoSuchDevice);
   if (arguments.printsJson) std::cout << toJson(comparisons);
   if (chart.is_open() && !(chart << toSvg(comparisons)).flush())
     throw std::runtime_error("cannot write " + arguments.svgPath);

@@ -18,10 +18,7 @@ int listDevices() {
                         device.getInfo<CL_DEVICE_NAME>(), device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
                         device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>() / kMiB);
   }
-  if (!sawCruller)
-    throw std::runtime_error(
-        "the OpenCL loader finds no Cruller device; install the driver, or set OCL_ICD_VENDORS to the folder of "
-        "cruller.icd");
+  if (!sawCruller) throw std::runtime_error(kNoDriver);
   return 0;
 }
 

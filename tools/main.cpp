@@ -3,12 +3,11 @@
 
 #include "benchmark/target.hpp"
 #include "tools/commands.hpp"
+#include "tools/kernel_tools.hpp"
 
 namespace {
 
 using namespace cruller::tools;
-
-constexpr int kUsageError = 2;
 
 int run(int argc, char** argv) {
   CLI::App app("Tools for the Cruller OpenCL driver.", "cruller");
@@ -33,8 +32,10 @@ int run(int argc, char** argv) {
   benchCommand.add_option("--svg", bench.svgPath, "Also draw a chart in this file");
   benchCommand.callback([&] { status = runBenchmarks(bench); });
 
+  KernelTools kernelTools(app, status);
+
   try {
-    app.parse(argc, argv);
+    app.parse(kernelTools.takeApplication(argc, argv), argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kUsageError;
   }
@@ -45,5 +46,6 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) try { return run(argc, argv); } catch (const std::exception& error) {
   std::cerr << "cruller: " << cruller::bench::describe(error) << '\n';
-  return 1;
+  const auto* failure = dynamic_cast<const Failure*>(&error);
+  return failure != nullptr ? failure->status() : 1;
 }

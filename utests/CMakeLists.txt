@@ -15,6 +15,20 @@ target_compile_definitions(internal_tests PRIVATE CLANG="${CLANG}" KERNELS="${PR
 target_link_libraries(internal_tests PRIVATE transfer backend llvm GTest::gmock GTest::gtest_main)
 target_compile_options(internal_tests PRIVATE -O1)
 
+# The cruller command's tools, on an application that lies beside it.
+add_executable(sample_application tools/sample_application.cpp)
+target_link_libraries(sample_application PRIVATE benchmarks)
+file(GLOB sources CONFIGURE_DEPENDS tools/*_test.cpp)
+add_executable(tool_tests ${sources} tools/fixture.cpp driver/fixture.cpp driver/main.cpp
+               ${PROJECT_SOURCE_DIR}/tools/slow_patterns.cpp ${PROJECT_SOURCE_DIR}/tools/wording.cpp)
+target_link_libraries(tool_tests PRIVATE benchmarks records GTest::gmock nlohmann_json::nlohmann_json ${ZLIB_ARCHIVE}
+                      ${SPIRV_TOOLS_ARCHIVE})
+target_compile_options(tool_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+target_compile_options(sample_application PRIVATE -O0)
+add_dependencies(tool_tests driver cruller sample_application)
+embed_files(tool_tests captureVersion1 ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/capture_v1.capture)
+add_test(NAME tools COMMAND tool_tests --gtest_brief=1)
+
 add_test(NAME driver COMMAND driver_tests --gtest_brief=1)
 add_test(NAME internal COMMAND internal_tests --gtest_brief=1)
 set_tests_properties(internal PROPERTIES ENVIRONMENT CRULLER_CACHE_MIB=0)
