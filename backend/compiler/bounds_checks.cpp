@@ -75,22 +75,7 @@ class BoundsChecks::Inserter {
     const SmallVector<Access> accesses = accessesOf(entry_);
     addRoots();
     // All the tracking comes first, since a guard replaces the value that its access loads.
-    for (const Access& access : accesses) {
-      uint64_t object = 0;
-      const Knowledge knowledge = origins_.classify(*access.pointer, object);
-      if (knowledge == Knowledge::Unchecked || (knowledge == Knowledge::Unknown && mayReadStoredConstant(access)))
-        continue;
-      builder_.SetInsertPoint(access.instruction);
-      Access wide = access;
-      wide.bytes = builder_.CreateZExt(access.bytes, builder_.getInt64Ty());
-      const bool isTracked = knowledge == Knowledge::Tracked;
-      const Position position = isTracked ? origins_.positionOf(*access.pointer)
-                                          : Position{builder_.getInt64(object), builder_.getInt64(0),
-                                                     builder_.CreatePtrToInt(access.pointer, builder_.getInt64Ty())};
-      Value* isValid = isTracked ? isInsideObject(wide, position) : isInsideAnything(wide, position.offset);
-      guards_.push_back({access.instruction, access.kind, builder_.CreateOr(builder_.CreateIsNull(wide.bytes), isValid),
-                         reportArguments(wide, object, position)});
-    }
+    for (const Access& access : accesses) planGuard(access);
     for (const Guard& guard : guards_) apply(guard);
   }
 
@@ -99,8 +84,45 @@ class BoundsChecks::Inserter {
     Instruction* access;
     unsigned kind;
     WeakTrackingVH isValid;
+    /// A cheaper test, which is false only if the access is valid. Null if there is none.
+    WeakTrackingVH mayBeInvalid;
     SmallVector<WeakTrackingVH> report;
   };
+
+  /// An access is valid if the value is below the limit.
+  struct Bound {
+    Value* value;
+    Value* limit;
+  };
+
+  void planGuard(Access access) {
+    uint64_t object = 0;
+    const Knowledge knowledge = origins_.classify(*access.pointer, object);
+    if (knowledge == Knowledge::Unchecked || (knowledge == Knowledge::Unknown && mayReadStoredConstant(access))) return;
+    builder_.SetInsertPoint(access.instruction);
+    access.bytes = builder_.CreateZExt(access.bytes, builder_.getInt64Ty());
+    Position position{};
+    Value* isValid = nullptr;
+    Value* mayBeInvalid = nullptr;
+    if (knowledge == Knowledge::Unknown) {
+      position = {builder_.getInt64(object), builder_.getInt64(0),
+                  builder_.CreatePtrToInt(access.pointer, builder_.getInt64Ty())};
+      isValid = isInsideAnything(access, position.offset);
+    } else {
+      position = origins_.positionOf(*access.pointer);
+      const auto [value, limit] = boundOf(access, position);
+      isValid = builder_.CreateICmpULT(value, limit);
+      if (!isa<Constant>(isValid) && !isa<MemIntrinsic>(access.instruction)) {
+        mayBeInvalid =
+            callPure(builder_, primitive::kMayReach.str() + std::to_string(value->getType()->getIntegerBitWidth()),
+                     builder_.getInt1Ty(), {value, limit});
+      }
+    }
+    if (isa<MemIntrinsic>(access.instruction))
+      isValid = builder_.CreateOr(isValid, builder_.CreateIsNull(access.bytes));
+    guards_.push_back(
+        {access.instruction, access.kind, isValid, mayBeInvalid, reportArguments(access, object, position)});
+  }
 
   Value* field(size_t offset) {
     return loadInvariant(builder_, builder_.getInt64Ty(), &block_, checks_.kernel_.checkOffset + offset);
@@ -148,14 +170,15 @@ class BoundsChecks::Inserter {
 
   /// How many offsets leave room for `bytes` in the object.
   Value* offsetsThatFit(Value* objectBytes, Value* bytes) {
-    return builder_.CreateBinaryIntrinsic(Intrinsic::usub_sat, builder_.CreateAdd(objectBytes, builder_.getInt64(1)),
-                                          bytes);
+    Value* end = builder_.CreateAdd(objectBytes, builder_.getInt64(1));
+    return builder_.CreateSelect(builder_.CreateICmpULT(bytes, end), builder_.CreateSub(end, bytes),
+                                 builder_.getInt64(0));
   }
 
-  Value* isInsideObject(const Access& access, const Position& position) {
+  Bound boundOf(const Access& access, const Position& position) {
     const std::optional<PointerOrigins::Element> element = origins_.asElement(*access.pointer);
-    if (!element) return builder_.CreateICmpULT(position.offset, offsetsThatFit(position.objectBytes, access.bytes));
-    // Comparing an index needs no arithmetic for each work-item, and the optimiser can do it in the index's own width.
+    if (!element) return {position.offset, offsetsThatFit(position.objectBytes, access.bytes)};
+    // Comparing an index needs no arithmetic for each work-item, and often only 32 bits.
     Value* offsets =
         offsetsThatFit(position.objectBytes, builder_.CreateAdd(access.bytes, builder_.getInt64(element->constant)));
     Value* count = builder_.CreateUDiv(builder_.CreateAdd(offsets, builder_.getInt64(element->scale - 1)),
@@ -163,10 +186,9 @@ class BoundsChecks::Inserter {
     Value* index = element->index;
     if (isa<SExtInst, ZExtInst>(index) && checks_.facts_.narrowOffsets) {
       Value* narrow = cast<CastInst>(index)->getOperand(0);
-      if (narrow->getType()->isIntegerTy(32))
-        return builder_.CreateICmpULT(narrow, builder_.CreateTrunc(count, narrow->getType()));
+      if (narrow->getType()->isIntegerTy(32)) return {narrow, builder_.CreateTrunc(count, narrow->getType())};
     }
-    return builder_.CreateICmpULT(builder_.CreateSExtOrTrunc(index, builder_.getInt64Ty()), count);
+    return {builder_.CreateSExtOrTrunc(index, builder_.getInt64Ty()), count};
   }
 
   /// All that can be asked of a pointer whose origin is not known.
@@ -204,25 +226,38 @@ class BoundsChecks::Inserter {
             position.objectBytes};
   }
 
-  void apply(const Guard& guard) {
-    if (isa<ConstantInt>(guard.isValid) && cast<ConstantInt>(guard.isValid)->isOne()) return;
-    Instruction& access = *guard.access;
+  /// Leaves the access to be done only if the condition holds. Otherwise its result is what `instead` emits.
+  void onlyIf(Instruction& access, Value* condition, MDNode* weights, function_ref<Value*()> instead) {
     Instruction* performed = nullptr;
     Instruction* skipped = nullptr;
-    SplitBlockAndInsertIfThenElse(guard.isValid, access.getIterator(), &performed, &skipped,
-                                  MDBuilder(entry_.getContext()).createLikelyBranchWeights());
+    SplitBlockAndInsertIfThenElse(condition, access.getIterator(), &performed, &skipped, weights);
+    builder_.SetInsertPoint(skipped);
+    Value* other = instead();
     if (!access.use_empty()) {
       builder_.SetInsertPoint(&access);
       PHINode* result = builder_.CreatePHI(access.getType(), 2);
       access.replaceAllUsesWith(result);
       result->addIncoming(&access, performed->getParent());
-      result->addIncoming(resultWhenSkipped(access, skipped), skipped->getParent());
+      result->addIncoming(other, skipped->getParent());
     }
     access.moveBefore(performed->getIterator());
+  }
 
-    builder_.SetInsertPoint(skipped);
-    if (auto* copy = dyn_cast<MemTransferInst>(&access); copy != nullptr && guard.kind == abi::kFaultRead)
-      builder_.CreateMemSet(copy->getRawDest(), builder_.getInt8(0), copy->getLength(), copy->getDestAlign());
+  void apply(const Guard& guard) {
+    if (isa<ConstantInt>(guard.isValid) && cast<ConstantInt>(guard.isValid)->isOne()) return;
+    Instruction& access = *guard.access;
+    MDBuilder weights(entry_.getContext());
+    if (guard.mayBeInvalid != nullptr) {
+      onlyIf(access, guard.mayBeInvalid, weights.createUnlikelyBranchWeights(),
+             [&] { return builder_.Insert(access.clone()); });
+    }
+    onlyIf(access, guard.isValid, weights.createLikelyBranchWeights(), [&] {
+      report(guard);
+      return skip(access, guard.kind);
+    });
+  }
+
+  void report(const Guard& guard) {
     SmallVector<Value*> arguments{field(offsetof(abi::CheckHeader, faultLog))};
     append_range(arguments, guard.report);
     for (const char* id : {"__cruller_global_id_x", "__cruller_global_id_y", "__cruller_global_id_z"})
@@ -230,12 +265,13 @@ class BoundsChecks::Inserter {
     callBuiltin(kReport, builder_.getVoidTy(), arguments);
   }
 
-  /// An exchange seems to succeed, since a loop may be waiting for that.
-  Value* resultWhenSkipped(Instruction& access, Instruction* place) {
+  /// What is read is zero. An exchange seems to succeed, since a loop may be waiting for that.
+  Value* skip(Instruction& access, unsigned kind) {
+    if (auto* copy = dyn_cast<MemTransferInst>(&access); copy != nullptr && kind == abi::kFaultRead)
+      builder_.CreateMemSet(copy->getRawDest(), builder_.getInt8(0), copy->getLength(), copy->getDestAlign());
+    if (access.getType()->isVoidTy()) return nullptr;
     Value* zero = Constant::getNullValue(access.getType());
-    const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&access);
-    if (exchange == nullptr) return zero;
-    builder_.SetInsertPoint(place);
+    if (!isa<AtomicCmpXchgInst>(access)) return zero;
     return builder_.CreateInsertValue(builder_.CreateInsertValue(zero, access.getOperand(1), 0), builder_.getTrue(), 1);
   }
 

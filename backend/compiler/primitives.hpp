@@ -14,4 +14,8 @@ inline constexpr llvm::StringLiteral kLocalMemory = "__cruller_local_memory";
 /// `local char* (uint offset)`: stands for one `local` variable or argument until accesses have been told apart.
 inline constexpr llvm::StringLiteral kLocalVariable = "__cruller_local_variable";
 
+/// `bool (value, limit)`, with 32 or 64 after the name. True if the value is at least the limit, and perhaps also if
+/// only a neighbouring work-item's is. Each back end lowers this one itself.
+inline constexpr llvm::StringLiteral kMayReach = "__cruller_may_reach_";
+
 }  // namespace cruller::compiler::primitive
