@@ -6,6 +6,7 @@
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "backend/compiler/kernel_lowering.hpp"
+#include "backend/cpu/passes/limit_tests.hpp"
 #include "backend/cpu/passes/primitives.hpp"
 #include "backend/cpu/passes/vectorizer.hpp"
 #include "backend/cpu/passes/work_item_loops.hpp"
@@ -103,6 +104,7 @@ GeneratedCode generateCode(const compiler::Module& program, const compiler::Kern
   code.traits.frameBytes = vectorization.privateBytes;
   code.remark = vectorization.remark;
 
+  lowerLimitTests(entry);
   lowerLocalAtomics(entry);
   buildWorkItemLoops(entry, code.traits);
   compiler::checkValid(entry);

@@ -5,6 +5,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "backend/compiler/ir_tools.hpp"
+#include "backend/cpu/passes/limit_tests.hpp"
 #include "backend/cpu/passes/primitives.hpp"
 
 namespace cruller::backend::cpu {
@@ -113,6 +114,7 @@ Shape Shapes::derivePhi(const PHINode& phi) const {
 
 Shape Shapes::deriveCall(const CallInst& call) const {
   const StringRef name = compiler::calleeName(call);
+  if (isLimitTest(call)) return kUniform;
   if (name == primitive::kLocalId[axis_] || name == primitive::kGlobalId[axis_] || name == primitive::kLane) {
     return {Kind::Strided, 1};
   }

@@ -10,6 +10,7 @@
 #include <numeric>
 
 #include "backend/compiler/ir_tools.hpp"
+#include "backend/cpu/passes/limit_tests.hpp"
 #include "backend/cpu/passes/primitives.hpp"
 #include "backend/cpu/passes/wide_memory.hpp"
 
@@ -38,6 +39,7 @@ class InstructionWidener {
   bool isUniform(const Value* value) { return builder_.shapes.of(value).isUniform(); }
 
   Value* emitBase() {
+    if (isLimitTest(original_)) return widenLimitTest(builder_, original_, mask_);
     const StringRef callee = compiler::calleeName(original_);
     if (callee == primitive::kLane) return builder_.getInt32(0);
     if (callee == primitive::kLaneBarrier) return nullptr;  // The lanes are in step already.
