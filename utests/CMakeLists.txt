@@ -28,6 +28,12 @@ target_compile_options(sample_application PRIVATE -O0)
 add_dependencies(tool_tests driver cruller sample_application)
 embed_files(tool_tests captureVersion1 ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/capture_v1.capture)
 add_test(NAME tools COMMAND tool_tests --gtest_brief=1)
+add_test(NAME tools_pyopencl COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pyopencl_test.sh ${PROJECT_BINARY_DIR})
+set_tests_properties(tools_pyopencl PROPERTIES SKIP_RETURN_CODE 77)
+# Correct kernels give the same results with bounds checks, and no report.
+add_test(NAME driver_checked COMMAND cruller check -- $<TARGET_FILE:driver_tests> --gtest_brief=1
+         --gtest_filter=*RandomKernel*:*Language*:*Spirv*:*CommandBuffer*)
+set_tests_properties(driver_checked PROPERTIES ENVIRONMENT RANDOM_KERNELS=40)
 
 add_test(NAME driver COMMAND driver_tests --gtest_brief=1)
 add_test(NAME internal COMMAND internal_tests --gtest_brief=1)

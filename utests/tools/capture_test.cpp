@@ -2,7 +2,9 @@
 
 #include <zlib.h>
 
+#include <cmath>
 #include <cstring>
+#include <set>
 
 #include "support/embedding.hpp"
 #include "utests/tools/fixture.hpp"
@@ -122,6 +124,26 @@ TEST_P(Replay, ShowsWhereResultsDiffer) {
   EXPECT_EQ(cruller({"replay", "k.capture", "--tolerance", "0.01"}).status, 0);
   change(1, 7, -8);
   EXPECT_THAT(cruller({"replay", "k.capture", "--tolerance", "1"}).out, HasSubstr("[7]: captured -8, replayed -7"));
+}
+
+TEST_P(Replay, RunsOnTheOtherInstalledPlatforms) {
+  const std::string installed = "OCL_ICD_VENDORS=/etc/OpenCL/vendors/";
+  const std::string devices = run({installed, program("cruller"), "devices"}).out;
+  std::set<std::string> platforms;
+  for (const std::string_view line : split(devices, '\n')) platforms.emplace(line.substr(0, line.find(':')));
+  platforms.erase("Cruller");
+  if (platforms.empty()) GTEST_SKIP() << "no other platform is installed";
+  file("inc/sum.h", "#define SUM(a, b) (a + b + BIAS)");
+  const std::string source = R"(#include "sum.h"
+    kernel void k(global int* out, read_only image2d_t picture, sampler_t sampler, int n) {
+      const int i = get_global_id(0);
+      out[i] = SUM(n, read_imageui(picture, sampler, (int2)(i % 8, i / 8)).x); })";
+  under(kCapture, {"options", "-I inc -D BIAS=\"1 + 2\"", "source", file("k.cl", source), "run"});
+  std::filesystem::remove_all(folder / "inc");
+  for (const std::string& platform : platforms) {
+    const Outcome outcome = run({installed, program("cruller"), "replay", "k.capture", "--platform", platform});
+    EXPECT_THAT(outcome.out, AllOf(HasSubstr("replayed on " + platform), HasSubstr("out: same"))) << outcome.errors;
+  }
 }
 
 TEST_P(Replay, ALaunchThatCrashesIsStillCaptured) {

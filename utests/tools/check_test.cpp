@@ -40,8 +40,7 @@ TEST_P(Check, AWriteBeyondASubBufferLeavesItsParentAlone) {
   }
 }
 
-TEST_P(Check, FindsEachKindOfAccessToEachKindOfMemory) {
-  const std::string source = R"(
+constexpr const char* kWrongInEveryWay = R"(
     constant int table[4] = {1, 2, 3, 4};
     typedef struct { int part[40]; } Big;
     void put(int* place) { *place = 1; }
@@ -66,7 +65,10 @@ TEST_P(Check, FindsEachKindOfAccessToEachKindOfMemory) {
       if (i == 4) while (atomic_cmpxchg(other - 1, 1, 2) != 1) {}
       if (i == 6) *(global int*)((ulong)out ^ ((ulong)n << 40)) = 1;
     })";
-  const Outcome outcome = under({"check"}, {"options", "-cl-std=CL3.0", "source", file("k.cl", source), "run"});
+
+TEST_P(Check, FindsEachKindOfAccessToEachKindOfMemory) {
+  const Outcome outcome =
+      under({"check"}, {"options", "-cl-std=CL3.0", "source", file("k.cl", kWrongInEveryWay), "run"});
   EXPECT_EQ(outcome.status, 1);
   for (const char* finding :
        {":9: kernel 'k': write of local variable 'tile', 4 times",
@@ -85,22 +87,22 @@ TEST_P(Check, FindsEachKindOfAccessToEachKindOfMemory) {
   }
 }
 
-TEST_P(Check, FindsAccessesBeyondProgramVariablesAndThroughStoredPointers) {
-  const std::string source = R"(
+constexpr const char* kWrongWithVariables = R"(
     global int first[4], second[4];
     kernel void k(global int* out, global ulong* pointers, int n) {
       first[get_global_id(0) % 5] = 1;
       out[0] = second[0] + *(global int*)(pointers[0] * (n - 64));
     })";
+
+TEST_P(Check, FindsAccessesBeyondProgramVariablesAndThroughStoredPointers) {
   const Outcome outcome =
-      under({"check"}, {"options", "-cl-std=CL3.0", "source", file("k.cl", source), "run", "print"});
+      under({"check"}, {"options", "-cl-std=CL3.0", "source", file("k.cl", kWrongWithVariables), "run", "print"});
   EXPECT_THAT(outcome.errors,
               AllOf(HasSubstr("write of global variable 'first', 12 times"), HasSubstr("4 bytes at address 0x0,")));
   EXPECT_EQ(outcome.numbers().at(0), 0);
 }
 
-TEST_P(Check, CorrectCodeGivesTheSameResultsAndNoReport) {
-  const std::string source = R"(
+constexpr const char* kCorrectButDevious = R"(
     constant int squares[] = {0, 1, 4, 9};
     constant int* constant tables[] = {squares, squares + 2};
     int at(const int* base, int index) { return base[index]; }
@@ -120,7 +122,9 @@ TEST_P(Check, CorrectCodeGivesTheSameResultsAndNoReport) {
       if (i == 0) printf("%s %d\n", "sum", sum);
       out[i] = sum;
     })";
-  const Words steps{"options", "-cl-std=CL3.0", "source", file("k.cl", source), "run", "print"};
+
+TEST_P(Check, CorrectCodeGivesTheSameResultsAndNoReport) {
+  const Words steps{"options", "-cl-std=CL3.0", "source", file("k.cl", kCorrectButDevious), "run", "print"};
   const Outcome checked = under({"check"}, steps);
   EXPECT_EQ(checked.status, 0);
   EXPECT_EQ(checked.errors, "cruller: checked 1 kernel: no out-of-range access\n");
@@ -187,6 +191,17 @@ TEST_P(Check, ReportsWhileTheApplicationRunsAndPassesSignalsOn) {
 }
 
 TOOL_SUITE(Wrapper, "cpu");
+
+TEST_P(Wrapper, CheckedPtxAssembles) {
+  if (run({"ptxas", "--version"}).status != 0) GTEST_SKIP() << "ptxas is not installed";
+  for (const char* source : {kWrongInEveryWay, kWrongWithVariables, kCorrectButDevious}) {
+    const Outcome listing = cruller(
+        {"check", program("cruller"), "compile", file("k.cl", source), "--options", "-cl-std=CL3.0", "--emit", "ptx"});
+    EXPECT_THAT(listing.out, HasSubstr("atom.global.add.u64")) << listing.errors;
+    const Outcome assembled = run({"ptxas", "-arch=sm_90", "-o", "k.cubin", file("k.ptx", listing.out)});
+    EXPECT_EQ(assembled.status, 0) << assembled.errors;
+  }
+}
 
 TEST_P(Wrapper, HearsFromForkedChildren) {
   const Words work{"source", file("k.cl", kReadsOneTooFar), "run"};
