@@ -29,7 +29,7 @@ enum { kUnknownObject, kNullObject, kFirstArgumentObject };
 
 struct Fault {
   unsigned long place;  // A hash of the file's name above the line.
-  unsigned long what;   // The object above the kind of access.
+  unsigned long what;   // The object, above the column in 16 bits, above the kind of access in 16 bits.
   unsigned long bytes;
   unsigned long offset;  // Or the address, for kUnknownObject.
   unsigned long objectBytes;

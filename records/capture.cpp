@@ -19,6 +19,8 @@ constexpr uint32_t kVersion = 1;
 constexpr size_t kHeaderBytes = kCaptureMagic.size() + sizeof kVersion;
 constexpr uint64_t kMaxManifestBytes = 4 * kMiB;
 constexpr int kCompressionLevel = 1;
+// A block of Zstandard takes at least 4 bytes, and gives at most 128 KiB.
+constexpr uint64_t kBestCompression = 32 * kKiB;
 
 constexpr std::array<std::string_view, 3> kUnitKinds{"source", "spirv", "binary"};
 constexpr std::array<std::string_view, 5> kArgumentKinds{"value", "memory", "null", "local", "sampler"};
@@ -155,7 +157,8 @@ class Decoder {
   std::string contents(uint64_t index) {
     expectWellFormed(index < sections_.size(), "it refers to a section that it lacks");
     const Section& section = sections_[index];
-    expectWellFormed(ZSTD_getFrameContentSize(section.frame.data(), section.frame.size()) == section.bytes,
+    expectWellFormed(ZSTD_getFrameContentSize(section.frame.data(), section.frame.size()) == section.bytes &&
+                         section.bytes / kBestCompression <= section.frame.size(),
                      "a section is not of the size that it claims");
     expect(section.bytes <= room_, "the capture is too large for this machine's memory");
     room_ -= section.bytes;

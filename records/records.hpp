@@ -23,11 +23,12 @@ struct KernelSeen {
   static void fields(auto& self, auto& archive) { archive(self.name); }
 };
 
-/// The out-of-range accesses of one kind, to one object, on one line. The details are those of the first.
+/// The out-of-range accesses of one kind, to one object, at one place. The details are those of the first.
 struct Fault {
   std::string kernel;
   std::string file;  ///< Empty when the program has no line numbers.
   uint32_t line = 0;
+  uint32_t column = 0;
   std::string lineText;
   std::string access;  ///< "read", "write" or "atomic update".
   std::string object;  ///< For example "argument 'in'". Empty when the pointer's origin is unknown.
@@ -39,8 +40,8 @@ struct Fault {
   bool countIsExact = true;
 
   static void fields(auto& self, auto& archive) {
-    archive(self.kernel, self.file, self.line, self.lineText, self.access, self.object, self.bytes, self.offset,
-            self.objectBytes, self.workItem, self.count, self.countIsExact);
+    archive(self.kernel, self.file, self.line, self.column, self.lineText, self.access, self.object, self.bytes,
+            self.offset, self.objectBytes, self.workItem, self.count, self.countIsExact);
   }
 };
 

@@ -12,7 +12,7 @@ using records::Fault;
 
 std::string placeOf(const Fault& fault) {
   return fault.file.empty() ? format("kernel '{}'", fault.kernel)
-                            : format("{}:{}: kernel '{}'", fault.file, fault.line, fault.kernel);
+                            : format("{}:{}:{}: kernel '{}'", fault.file, fault.line, fault.column, fault.kernel);
 }
 
 std::string accessOf(const Fault& fault) {
@@ -41,7 +41,8 @@ class Findings {
     const auto* fault = std::get_if<Fault>(&record);
     if (fault == nullptr) return;
     const auto [entry, isNew] = totals_.try_emplace(
-        {fault->kernel, fault->file, fault->line, fault->lineText, fault->object, fault->access}, *fault);
+        {fault->kernel, fault->file, fault->line, fault->column, fault->lineText, fault->object, fault->access},
+        *fault);
     if (isNew) {
       print(*fault);
     } else {
@@ -68,7 +69,8 @@ class Findings {
 
  private:
   std::set<std::string> kernels_;
-  std::map<std::tuple<std::string, std::string, uint32_t, std::string, std::string, std::string>, Fault> totals_;
+  using Place = std::tuple<std::string, std::string, uint32_t, uint32_t, std::string, std::string, std::string>;
+  std::map<Place, Fault> totals_;
 };
 
 }  // namespace

@@ -18,13 +18,14 @@ status_of() { "$@" >log 2>&1 && echo 0 || echo $?; }
 "$cruller" trace -- $python "$clients/planted_bug.py" >log 2>&1
 for _ in built cached; do
   [[ $(status_of "$cruller" check -- $python "$clients/planted_bug.py") == 1 ]]
-  grep -qF "<source>:4: kernel 'smooth': read of argument 'in', 2 times" log
+  grep -qF "<source>:4:13: kernel 'smooth': read of argument 'in', 1 time" log
+  grep -qF 'work-item (999, 0, 0): 4 bytes at offset 4000' log
   grep -qF '4 | out[i] = (in[i - 1]' log
 done
 
 "$cruller" capture --kernel smooth -- $python "$clients/planted_bug.py" >log 2>&1
 [[ $(status_of "$cruller" check -- "$cruller" replay smooth.capture --runs 0) == 1 ]]
-grep -qF "<source>:4: kernel 'smooth': read of argument 'in', 2 times" log
+grep -qF "<source>:4:13: kernel 'smooth': read of argument 'in', 1 time" log
 
 "$cruller" trace -- $python "$clients/planted_slow_spots.py" >log 2>&1
 grep -qF 'longest: 350' log

@@ -48,11 +48,6 @@ SmallVector<Access> accessesOf(Function& function) {
   return accesses;
 }
 
-uint64_t placeOf(const Instruction& instruction) {
-  const DILocation* location = instruction.getDebugLoc();
-  return location == nullptr ? 0 : (uint64_t{hashOfFileName(location->getFilename())} << 32) | location->getLine();
-}
-
 /// It stays a call, which keeps the kernel small, and must not hold up the optimisation of the code around it.
 void defineReport(Function& report, BuiltinLinker& builtins) {
   builtins.define(report);
@@ -216,11 +211,14 @@ class BoundsChecks::Inserter {
 
   /// The parts of an abi::Fault up to the work-item, after the slot.
   SmallVector<WeakTrackingVH> reportArguments(const Access& access, uint64_t object, const Position& position) {
-    const uint64_t place = placeOf(*access.instruction);
-    const unsigned slot = slots_.try_emplace({place, object, access.kind}, slots_.size()).first->second;
+    const DILocation* location = access.instruction->getDebugLoc();
+    const uint64_t place =
+        location != nullptr ? (uint64_t{hashOfFileName(location->getFilename())} << 32) | location->getLine() : 0;
+    const uint32_t columnAndKind = (location != nullptr ? location->getColumn() << 16 : 0) | access.kind;
+    const unsigned slot = slots_.try_emplace({place, object, columnAndKind}, slots_.size()).first->second;
     return {builder_.getInt32(slot % abi::kFaultSlots),
             builder_.getInt64(place),
-            builder_.CreateOr(builder_.CreateShl(position.object, 32), access.kind),
+            builder_.CreateOr(builder_.CreateShl(position.object, 32), columnAndKind),
             access.bytes,
             position.offset,
             position.objectBytes};

@@ -69,7 +69,8 @@ FaultLegend::Place FaultLegend::placeOf(const abi::Fault& fault) const {
   const auto file = files_.find(fault.place >> 32);
   if (line == 0 || file == files_.end()) return {};
   // The sources of a linked program all have the same name.
-  return {file->second, line, std::string(sources_.size() == 1 ? findSourceLine(sources_[0], file->second, line) : "")};
+  return {file->second, line, static_cast<uint16_t>(fault.what >> 16),
+          std::string(sources_.size() == 1 ? findSourceLine(sources_[0], file->second, line) : "")};
 }
 
 std::string FaultLegend::objectOf(const abi::Fault& fault) const {

@@ -23,6 +23,7 @@ class FaultLegend {
   struct Place {
     std::string file;  ///< Empty if the program has no line numbers.
     uint32_t line = 0;
+    uint32_t column = 0;
     std::string text;
   };
 

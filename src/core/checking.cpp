@@ -137,8 +137,8 @@ void FaultLog::collect() noexcept {
 void FaultLog::report(const abi::Fault& fault, uint64_t count, bool isExact) {
   if (!legend_) legend_.emplace(*module_, kernel_);
   const compiler::FaultLegend::Place place = legend_->placeOf(fault);
-  const auto kind = static_cast<uint32_t>(fault.what);
-  checkTool.write(records::Fault{kernel_.name, place.file, place.line, place.text,
+  const auto kind = static_cast<uint16_t>(fault.what);
+  checkTool.write(records::Fault{kernel_.name, place.file, place.line, place.column, place.text,
                                  kind == abi::kFaultRead    ? "read"
                                  : kind == abi::kFaultWrite ? "write"
                                                             : "atomic update",

@@ -20,7 +20,7 @@ def main() -> None:
     program.collatz(queue, (COUNT,), None, steps)
     rows = np.empty((COUNT // 100, 100), np.uint32)
     for index, row in enumerate(rows):
-        cl.enqueue_copy(queue, row, steps, device_offset=index * row.nbytes)
+        cl.enqueue_copy(queue, row, steps, src_offset=index * row.nbytes)
     print(f"longest: {rows.max()}")
 
 

@@ -1,4 +1,5 @@
 #include <csignal>
+#include <regex>
 
 #include "utests/tools/fixture.hpp"
 
@@ -6,6 +7,10 @@ namespace cruller::test {
 namespace {
 
 TOOL_SUITE(Check, "gpu", "cpu", "simulated");
+
+std::string withoutColumns(const std::string& report) {
+  return std::regex_replace(report, std::regex(R"((:\d+):\d+:)"), "$1:");
+}
 
 constexpr const char* kReadsOneTooFar = R"(kernel void k(global int* out, global const int* in) {
   const int i = get_global_id(0);
@@ -16,11 +21,11 @@ TEST_P(Check, SaysWhereAndWhatAndSkipsTheRead) {
   const Outcome outcome = under({"check"}, {"source", file("k.cl", kReadsOneTooFar), "run", "run", "print"});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_EQ(outcome.errors,
-            "cruller: <source>:3: kernel 'k': out-of-range read of argument 'in'\n"
+            "cruller: <source>:3:12: kernel 'k': out-of-range read of argument 'in'\n"
             "      3 | out[i] = in[i + 1];\n"
             "  work-item (63, 0, 0): 4 bytes at offset 256, but its size is 256\n"
             "cruller: checked 1 kernel: out-of-range accesses in 1 place\n"
-            "  <source>:3: kernel 'k': read of argument 'in', 2 times\n");
+            "  <source>:3:12: kernel 'k': read of argument 'in', 2 times\n");
   EXPECT_EQ(outcome.numbers().at(62), 163);
   EXPECT_EQ(outcome.numbers().at(63), 0);
 }
@@ -83,7 +88,7 @@ TEST_P(Check, FindsEachKindOfAccessToEachKindOfMemory) {
         ":22: kernel 'k': read of argument 'other', 1 time",
         ":23: kernel 'k': atomic update of argument 'other', 1 time",
         ":24: kernel 'k': write through a stored or computed pointer, 1 time", "in 15 places"}) {
-    EXPECT_THAT(outcome.errors, HasSubstr(finding));
+    EXPECT_THAT(withoutColumns(outcome.errors), HasSubstr(finding));
   }
 }
 
@@ -138,8 +143,8 @@ TEST_P(Check, NamesTheHeaderAndFollowsLineDirectives) {
       "#include \"get.h\"\n#line 40 \"mine.cl\"\nkernel void k(global int* out) {\nout[-1] = get(out); }";
   EXPECT_THAT(
       under({"check"}, {"options", "-I inc", "source", file("k.cl", source), "run"}).errors,
-      AllOf(HasSubstr("inc/get.h:3: kernel 'k': out-of-range read"), HasSubstr("3 | return p[64];\n"),
-            HasSubstr("mine.cl:41: kernel 'k': out-of-range write"), HasSubstr("41 | out[-1] = get(out); }\n")));
+      AllOf(HasSubstr("inc/get.h:3:9: kernel 'k': out-of-range read"), HasSubstr("3 | return p[64];\n"),
+            HasSubstr("mine.cl:41:9: kernel 'k': out-of-range write"), HasSubstr("41 | out[-1] = get(out); }\n")));
 }
 
 TEST_P(Check, BinariesAndCachesNeverCarryChecksAcross) {
@@ -153,7 +158,7 @@ TEST_P(Check, BinariesAndCachesNeverCarryChecksAcross) {
   EXPECT_THAT(ofPlain.errors, AllOf(HasSubstr("cruller: kernel 'k': out-of-range write of argument 'half_way'"),
                                     HasSubstr("no line numbers")));
   EXPECT_EQ(ofPlain.numbers().at(48), 48);
-  EXPECT_THAT(under({"check"}, {"binary", "checked.bin", "run"}).errors, HasSubstr("<source>:1: kernel 'k'"));
+  EXPECT_THAT(under({"check"}, {"binary", "checked.bin", "run"}).errors, HasSubstr("<source>:1:69: kernel 'k'"));
   EXPECT_EQ(plainly({"binary", "checked.bin", "run", "print"}).numbers().at(48), -1);
   EXPECT_EQ(plainly({"binary", "plain.bin", "run", "print"}).numbers().at(48), -1);
   EXPECT_THAT(contentsOf("plain.bin"), Not(HasSubstr("cruller.sources")));
@@ -164,7 +169,7 @@ TEST_P(Check, CoversSpirvLinkedProgramsAndCommandBuffers) {
   const std::string user = file("k.cl", "void put(global int*); kernel void k(global int* out) { put(out); }");
   const std::string library = file("put.cl", "\nvoid put(global int* p) { p[64] = 1; }");
   EXPECT_THAT(under({"check"}, {"link", user, library, "record"}).errors,
-              HasSubstr("<source>:2: kernel 'k': write of argument 'out', 64 times"));
+              HasSubstr("<source>:2:33: kernel 'k': write of argument 'out', 64 times"));
 }
 
 TEST_P(Check, StopsCountingAKernelThatIsWrongEverywhere) {

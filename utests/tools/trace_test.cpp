@@ -28,8 +28,7 @@ TEST_P(Trace, HasCallsBuildsAndKernelsInOrder) {
   const Outcome outcome = under({"trace"}, {"source", file("k.cl", kIncrement), "start", "run", "print"});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(outcome.numbers().at(5), 7);
-  EXPECT_THAT(outcome.errors,
-              AllOf(ContainsRegex(" 2  kernel\n"), HasSubstr("clBuildProgram"), Not(HasSubstr("slow:"))));
+  EXPECT_THAT(outcome.errors, AllOf(HasSubstr(" 2  kernel\n"), HasSubstr(" 1  build\n"), HasSubstr("API calls")));
 
   const std::string trace = contentsOf("trace.json");
   const Json call = slicesOf(trace, "call", "clBuildProgram").at(0);
