@@ -41,6 +41,7 @@ enum { kFaultSlots = 512, kFaultCountLimit = 100000 };
 
 // In pinned memory. Each place in the code has a slot, where the first work-item to count itself describes its fault.
 struct FaultLog {
+  unsigned long hasFaults;  // Spares the host a search after each launch.
   unsigned long counts[kFaultSlots];
   struct Fault first[kFaultSlots];
 };

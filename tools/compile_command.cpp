@@ -94,6 +94,7 @@ int runCompile(const CompileArguments& arguments) {
     const cl_int code = clBuildProgram(program(), 0, nullptr, optionsOf(arguments).c_str(), nullptr, nullptr);
     std::cerr << program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
     if (code != CL_SUCCESS) return code == CL_INVALID_BUILD_OPTIONS ? kUsageError : 1;
+    if (program.getInfo<CL_PROGRAM_NUM_KERNELS>() == 0) say(format("warning: {} has no kernel", arguments.input));
     if (makesBinary) {
       const std::vector<unsigned char> binary = program.getInfo<CL_PROGRAM_BINARIES>().at(0);
       result.assign(binary.begin(), binary.end());

@@ -8,6 +8,7 @@ void __cruller_report_fault(ulong address, uint slot, ulong place, ulong what, u
   global struct FaultLog* log = (global struct FaultLog*)address;
   if (log->counts[slot] >= kFaultCountLimit) return;
   if (__atomic_fetch_add(&log->counts[slot], 1, __ATOMIC_RELAXED) != 0) return;
+  log->hasFaults = 1;
   log->first[slot] = (struct Fault){place, what, bytes, offset, objectBytes, {x, y, z}};
 }
 

@@ -17,6 +17,9 @@ constexpr size_t kFaultWords = sizeof(abi::Fault) / sizeof(uint64_t);
 // The range of a pointer to memory that the driver does not know, which has to be taken on trust.
 constexpr uint64_t kTrustedReach = uint64_t{1} << 62;
 
+// Made in advance, since the likely cause is a lack of memory.
+const records::Record kUndescribed = records::Problem{"a kernel made an out-of-range access that cannot be described"};
+
 /// Collects every live log at intervals.
 class Patrol {
  public:
@@ -118,8 +121,9 @@ FaultLog::FaultLog(Device& device, std::shared_ptr<const compiler::Module> modul
 }
 
 void FaultLog::collect() noexcept {
-  const std::scoped_lock lock(mutex_);
   auto& log = *reinterpret_cast<abi::FaultLog*>(block_->host);
+  if (loadWord(log.hasFaults) == 0) return;
+  const std::scoped_lock lock(mutex_);
   for (size_t slot = 0; slot < abi::kFaultSlots; ++slot) {
     const uint64_t count = std::min<uint64_t>(loadWord(log.counts[slot]), abi::kFaultCountLimit);
     if (count == reported_[slot]) continue;
@@ -128,8 +132,7 @@ void FaultLog::collect() noexcept {
     try {
       report(*fault, count - std::exchange(reported_[slot], count), count < abi::kFaultCountLimit);
     } catch (...) {
-      checkTool.write(records::Problem{
-          format("kernel '{}' has a fault that cannot be described: {}", kernel_.name, Error::current().what())});
+      checkTool.write(kUndescribed);
     }
   }
 }

@@ -67,12 +67,16 @@ void traceMachineCode(const compiler::KernelInfo& kernel, uint64_t start, bool w
 
 }  // namespace
 
-void TracedCall::write() const noexcept {
+void TracedCall::write() const noexcept try {
   const uint64_t end = nowNanoseconds();
   traceTool.write(records::Call{function_, thisThread(), start_, end});
+} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the application matters more than its trace.
 }
 
-void TracedWork::write() const noexcept { traceOnThisThread(*note_, start_); }
+void TracedWork::write() const noexcept try {
+  traceOnThisThread(*note_, start_);
+} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): as above.
+}
 
 TraceNote makeNote(Activity::Kind kind, std::string_view name) {
   if (!traceTool.isOn()) return nullptr;

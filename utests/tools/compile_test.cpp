@@ -19,6 +19,7 @@ TEST_P(Compile, IsSilentAboutGoodCodeAndNamesTheLineOfBad) {
   const Outcome good = cruller({"compile", file("k.cl", kTwoKernels)});
   EXPECT_EQ(good.status, 0);
   EXPECT_EQ(good.out + good.errors, "");
+  EXPECT_THAT(cruller({"compile", file("empty.cl", "")}).errors, HasSubstr("empty.cl has no kernel"));
   const Outcome bad = cruller({"compile", file("bad.cl", "\nkernel void k() { oops; }"), "-o", "bad.bin"});
   EXPECT_EQ(bad.status, 1);
   EXPECT_THAT(bad.errors, HasSubstr("bad.cl:2:19: error: use of undeclared identifier 'oops'"));
