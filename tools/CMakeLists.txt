@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(cruller ${sources})
-target_link_libraries(cruller PRIVATE benchmarks CLI11::CLI11 libdrm)
+target_link_libraries(cruller PRIVATE benchmarks records CLI11::CLI11 nlohmann_json::nlohmann_json libdrm)
 install(TARGETS cruller)
 
 # With the command, so that building only the driver and the command is enough for installing.

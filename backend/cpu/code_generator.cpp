@@ -6,6 +6,7 @@
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "backend/compiler/kernel_lowering.hpp"
+#include "backend/cpu/passes/limit_tests.hpp"
 #include "backend/cpu/passes/primitives.hpp"
 #include "backend/cpu/passes/vectorizer.hpp"
 #include "backend/cpu/passes/work_item_loops.hpp"
@@ -83,7 +84,8 @@ uint64_t boundedInstructionCount(Function& function) {
 }  // namespace
 
 GeneratedCode generateCode(const compiler::Module& program, const compiler::KernelInfo& kernel,
-                           const compiler::Specialization& facts, const TileShape& shape, const HostTarget& target) {
+                           const compiler::Specialization& facts, const TileShape& shape, const HostTarget& target,
+                           bool asAssembly) {
   const std::unique_ptr<TargetMachine> machine = target.createMachine();
   compiler::KernelLowering lowering(program, kernel, facts, *machine, "cpu");
   Function& entry = createEntry(lowering, kernel);
@@ -102,6 +104,7 @@ GeneratedCode generateCode(const compiler::Module& program, const compiler::Kern
   code.traits.frameBytes = vectorization.privateBytes;
   code.remark = vectorization.remark;
 
+  lowerLimitTests(entry);
   lowerLocalAtomics(entry);
   buildWorkItemLoops(entry, code.traits);
   compiler::checkValid(entry);
@@ -110,7 +113,7 @@ GeneratedCode generateCode(const compiler::Module& program, const compiler::Kern
   removeTraps(entry);
   forgetAlignment(entry);
   compiler::removeUnused(entry);
-  code.object = compiler::emitCode(lowering.module(), *machine, false);
+  code.object = compiler::emitCode(lowering.module(), *machine, asAssembly);
   return code;
 }
 
