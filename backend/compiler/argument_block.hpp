@@ -2,10 +2,10 @@
 
 #include <cstring>
 #include <span>
-#include <vector>
 
 #include "backend/abi.h"
 #include "backend/compiler/kernel_info.hpp"
+#include "support/recycling.hpp"
 
 namespace cruller::compiler {
 
@@ -26,7 +26,7 @@ class ArgumentBlock {
   }
 
  private:
-  std::vector<std::byte> bytes_;
+  RecycledVector<std::byte> bytes_;
 };
 
 }  // namespace cruller::compiler

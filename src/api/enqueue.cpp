@@ -8,7 +8,7 @@ void submit(const Command& command, BuildOperation build) {
       listOf(command.waitList, command.waitCount, "events", CL_INVALID_EVENT_WAIT_LIST), CL_INVALID_EVENT_WAIT_LIST);
   for (Event* event : waitList) inContext(*event, queue.context(), "event in the wait list");
 
-  const auto event = std::make_shared<Event>(queue, command.type, build(queue));
+  const auto event = std::allocate_shared<Event>(Recycling<Event>(), queue, command.type, build(queue));
   const bool isBarrier = command.type == CL_COMMAND_BARRIER;
   const bool awaitsEarlier = waitList.empty() && (isBarrier || command.type == CL_COMMAND_MARKER);
   queue.context().scheduler().enqueue(

@@ -95,7 +95,7 @@ cl_int clEnqueueNativeKernel(cl_command_queue queue, void(CL_CALLBACK* function)
     const std::span original = listOf(static_cast<const std::byte*>(arguments), bytes, "argument bytes");
     std::vector<std::byte> block(original.begin(), original.end());
     listOf(places, bufferCount, "places for buffers");
-    std::vector<MemoryUse> uses;
+    MemoryUses uses;
     for (cl_mem handle : listOf(buffers, bufferCount, "buffers")) {
       Memory& buffer = getBuffer(target, handle);
       const backend::Address address = buffer.addressOn(device);

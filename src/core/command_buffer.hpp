@@ -30,7 +30,7 @@ class CommandBuffer final : public Object<CommandBuffer, _cl_command_buffer_khr,
   std::vector<std::unique_ptr<Operation>> operations_;
   std::atomic<bool> isFinal_ = false;
   Operation::Placement placement_ = Operation::Placement::Worker;
-  std::vector<MemoryUse> uses_;
+  MemoryUses uses_;
   std::unique_ptr<backend::Recording> recording_;
 };
 

@@ -9,6 +9,9 @@ namespace cruller::core {
 class Context;
 class Queue;
 struct Lane;
+class Event;
+
+using EventList = std::list<Ref<Event>, Recycling<Ref<Event>>>;
 
 /// A command, or a user event. The context's Scheduler moves it along.
 class Event final : public Object<Event, _cl_event, Tag::Event> {
@@ -75,7 +78,7 @@ class Event final : public Object<Event, _cl_event, Tag::Event> {
   bool hasSleepers_ = false;
   std::vector<Ref<Event>> dependants_;
   std::vector<Callback> callbacks_;
-  std::list<Ref<Event>>::iterator pendingEntry_;
+  EventList::iterator pendingEntry_;
 };
 
 }  // namespace cruller::core

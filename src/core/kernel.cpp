@@ -54,7 +54,7 @@ class Kernel::Binder {
 
   compiler::ArgumentBlock block;
   Specialization facts;
-  std::vector<MemoryUse> uses;
+  MemoryUses uses;
   uint64_t localBytes;
 
  private:

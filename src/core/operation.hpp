@@ -3,6 +3,7 @@
 #include "backend/stream.hpp"
 #include "src/core/object.hpp"
 #include "src/core/tracing.hpp"
+#include "support/recycling.hpp"
 
 namespace cruller::core {
 
@@ -17,6 +18,7 @@ struct MemoryUse {
   uint64_t end;
   bool writes;
 };
+using MemoryUses = RecycledVector<MemoryUse>;
 
 /// What a command does. It is complete when it is enqueued, addresses and all, and keeps what it uses alive. On its
 /// own it does nothing, which is a marker.
@@ -36,6 +38,9 @@ class Operation {
   Operation(const Operation&) = delete;
   Operation& operator=(const Operation&) = delete;
 
+  static void* operator new(size_t bytes) { return allocateRecycled(bytes); }
+  static void operator delete(void* block, size_t bytes) { freeRecycled(block, bytes); }
+
   virtual void run(backend::Stream& /*stream*/) {}
   /// Called once the device has done what `run` queued, if `finishesOnHost` is set.
   virtual void finish() {}
@@ -44,7 +49,7 @@ class Operation {
   bool finishesOnHost = false;
   /// `run` reads the application's memory, so it cannot run ahead of an earlier operation's `finish`.
   bool readsHostMemory = false;
-  std::vector<MemoryUse> uses;
+  MemoryUses uses;
   /// Anything else that has to outlive the work.
   std::shared_ptr<const void> keepAlive;
   TraceNote note;

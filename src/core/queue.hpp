@@ -52,8 +52,8 @@ class Queue final : public Object<Queue, _cl_command_queue, Tag::Queue> {
   std::atomic<std::thread::id> runner_;
 
   // The scheduler's lock guards the rest.
-  std::list<Ref<Event>> pending_;  ///< Oldest first.
-  Event* barrier_ = nullptr;       ///< The latest pending one, in an out-of-order queue.
+  EventList pending_;         ///< Oldest first.
+  Event* barrier_ = nullptr;  ///< The latest pending one, in an out-of-order queue.
   std::optional<Error> unreportedFailure_;
 };
 
