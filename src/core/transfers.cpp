@@ -99,13 +99,15 @@ std::unique_ptr<Operation> makeFill(Context& context, Device& device, const tran
 }
 
 std::unique_ptr<Operation> makeDirectCopy(Context& context, Device& device, const HostTransfer& transfer) {
-  return makeCopy(context, device, transfer.copy, transfer.isUpload ? transfer.deviceSide : Side::Buffer,
-                  transfer.isUpload ? Side::Buffer : transfer.deviceSide);
+  return makeCopy(context, device, transfer.copy, transfer.isUpload ? transfer.deviceSide : Side::Host,
+                  transfer.isUpload ? Side::Host : transfer.deviceSide);
 }
 
 std::unique_ptr<Operation> makePinnedTransfer(Context& context, Device& device, const HostTransfer& transfer) {
   const transfer::Copy flat = collapse(transfer.copy);
-  if (flat.extent.rows > 1 || flat.extent.rowBytes <= kSmallBytes) return makeDirectCopy(context, device, transfer);
+  // A kernel's writes to the host are quick, but its reads wait for a round trip.
+  if (flat.extent.rows > 1 || (!transfer.isUpload && flat.extent.rowBytes <= kSmallBytes))
+    return makeDirectCopy(context, device, transfer);
   return routed(Route::CopyEngine, flat.extent, makeOperation(Placement::Stream, [flat](backend::Stream& stream) {
                   stream.transfer(flat.destination.start, flat.source.start, flat.extent.rowBytes);
                 }));

@@ -102,7 +102,10 @@ Plan plan(InternalKernel path, const Copy& copy, uint64_t touchedBytes, const ba
 }  // namespace
 
 Plan planCopy(const Copy& copy, Side destination, Side source, const backend::Capabilities& device) {
-  return plan(copyPath(copy.extent, destination, source), copy, 2 * copy.extent.bytes(), device);
+  Plan planned = plan(copyPath(copy.extent, destination, source), copy, 2 * copy.extent.bytes(), device);
+  // Reading the ends of rows would cross the bus for nothing.
+  for (Plan::Launch& launch : planned.launches) launch.walk.hasRaggedRows &= destination != Side::Host ? 1 : 0;
+  return planned;
 }
 
 Plan planFill(const Surface& destination, const Extent& extent, Side side, std::span<const std::byte> pattern,

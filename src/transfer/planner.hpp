@@ -12,8 +12,8 @@
 
 namespace cruller::transfer {
 
-/// What is on one side of a transfer. Host memory counts as a buffer.
-enum class Side : uint8_t { Buffer, Image };
+/// What is on one side of a transfer. Host memory takes a buffer's paths.
+enum class Side : uint8_t { Buffer, Image, Host };
 
 struct Plan {
   struct Launch {
