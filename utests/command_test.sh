@@ -14,7 +14,7 @@ DESTDIR=$scratch/root cmake --install "$build" --prefix /opt/cruller >/dev/null
 library=$scratch/root$(<"$scratch/root/etc/OpenCL/vendors/cruller.icd")
 cruller=$scratch/root/opt/cruller/bin/cruller
 mkdir "$scratch/vendors"
-export OCL_ICD_VENDORS=$scratch/vendors
+export OCL_ICD_VENDORS=$scratch/vendors/
 
 [[ $(status_of "$cruller" devices) == 1 ]]
 echo "$library" >"$scratch/vendors/cruller.icd"
@@ -24,6 +24,8 @@ echo "$library" >"$scratch/vendors/cruller.icd"
 [[ $(status_of "$cruller" bench nonsense) == 2 ]]
 [[ $("$cruller" bench copy calls kernels build --json --only '4 KiB|finish|^saxpy|small.*cached' 2>/dev/null) == *'"name": "copy 4 KiB"'* ]]
 
+# Whatever C++ library the host process has, however old, the driver takes nothing from it.
+[[ $(nm -D --undefined-only "$library") != *" _Z"* && $(readelf -d "$library") != *libstdc++* ]]
 # Nothing of LLVM may be visible to the host process.
 [[ $(nm -D --defined-only "$library" | awk '$2 == "T" { print $3 }' | grep -v '^__\|san_' | sort | xargs) == \
   "clGetExtensionFunctionAddress clGetPlatformInfo clIcdGetPlatformIDsKHR" ]]

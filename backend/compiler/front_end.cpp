@@ -102,19 +102,25 @@ std::vector<std::string> clangArguments(const Options& options, const Dialect& d
   // With the root as the folder of the compilation, files keep the names that they were given.
   if (options.keepSource)
     arguments.insert(arguments.end(), {"-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=/"});
+  std::string_view standard;
+  for (const std::string_view argument : options.frontEndArguments) {
+    if (argument.starts_with("-cl-std=")) standard = argument.substr(argument.find('=') + 1);
+  }
+  const bool isCxx = standard.starts_with("CLC++");
+  const bool isVersion2 = standard == "CL2.0" || standard == "CLC++" || standard == "CLC++1.0";
+
   std::string extensions = "-cl-ext=-all";
   for (const std::string& feature : dialect.features) {
     extensions += ",+" + feature;
     // Clang defines only the extensions that it knows in the chosen version of the language.
-    if (feature.starts_with("cl_")) arguments.push_back("-D" + feature);
+    // It also declares the sub-group functions in version 2.0 only if that feature's macro is set.
+    if (feature.starts_with("cl_") || (isVersion2 && feature == "__opencl_c_subgroups"))
+      arguments.push_back("-D" + feature);
   }
   arguments.push_back(extensions);
   for (const std::string& macro : dialect.macros) arguments.push_back("-D" + macro);
   arguments.insert(arguments.end(), options.frontEndArguments.begin(), options.frontEndArguments.end());
 
-  const auto standard = std::find_if(arguments.rbegin(), arguments.rend(),
-                                     [](const std::string& argument) { return argument.starts_with("-cl-std="); });
-  const bool isCxx = standard != arguments.rend() && standard->starts_with("-cl-std=CLC++");
   if (isCxx) std::erase(arguments, "-fgnu89-inline");
   arguments.insert(arguments.end(), {"-I", ".", "-x", isCxx ? "clcpp" : "cl", kSourcePath});
   return arguments;

@@ -215,6 +215,13 @@ TEST_P(Language, SubGroupsAndWorkGroupCollectivesSpanRowsAndRemainders) {
   }
 }
 
+TEST_P(Language, SubGroupFunctionsAreDeclaredInEveryVersionFrom2) {
+  for (const char* version : {"-cl-std=CL2.0", "-cl-std=CL3.0", "-cl-std=CLC++", "-cl-std=CLC++2021"}) {
+    const cl::Kernel kernel = kernelOf("kernel void k(global int* out) { *out = sub_group_reduce_add(1); }", version);
+    EXPECT_THAT(results<int>(kernel, 1, 3, 3), ElementsAre(3)) << version;
+  }
+}
+
 TEST_P(Language, StoringTheLowBitsOfAFloatDoesNotConvertIt) {
   const cl::Kernel kernel = kernelOf(R"(
     #pragma OPENCL EXTENSION cl_khr_fp16 : enable
