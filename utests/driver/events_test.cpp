@@ -64,12 +64,14 @@ TEST_P(Events, AChainAcrossQueuesRunsInOrder) {
   EXPECT_THAT(download<cl_long>(number), ElementsAre(123456789012345678));
 }
 
+constexpr const char* kAwaitFlag =
+    "kernel void k(volatile global int* flag) { for (long i = 0; i < 1L << 36 && !flag[5]; ++i) {} flag[0] = flag[5]; "
+    "}";
+
 TEST_P(Events, ATransferOnOneQueueEndsWhileAKernelRunsOnAnother) {
   // The kernel cannot end until the write has landed.
   const cl::Buffer flag = zeros<int>(1 << 18);
-  const cl::Kernel spin = kernelOf(
-      "kernel void k(volatile global int* flag) { for (long i = 0; i < 1L << 36 && !flag[5]; ++i) {} flag[0] = "
-      "flag[5]; }");
+  const cl::Kernel spin = kernelOf(kAwaitFlag);
   const cl::CommandQueue other(context, device);
   const std::vector<int> ones((1 << 18) - 1, 1);
   const auto write = [&](const std::vector<int>& values) {
@@ -79,6 +81,29 @@ TEST_P(Events, ATransferOnOneQueueEndsWhileAKernelRunsOnAnother) {
   launch(spin, 1, 1, flag);
   write(ones);
   EXPECT_EQ(download<int>(flag)[0], 1);
+}
+
+TEST_P(Events, CallsReturnWhileTheDeviceIsBusyAndAWaitListHoldsNothingLater) {
+  const cl::Buffer flag = zeros<int>(8);
+  const cl::Buffer data = zeros<char>(8 * kMiB);
+  const cl::Kernel spin = kernelOf(kAwaitFlag);
+  const cl::CommandQueue other(context, device);
+  std::vector<char> host(8 * kMiB);
+  const auto runBehindKernel = [&](int start) {
+    std::vector<int> values(8, start);
+    EventList reset(1);
+    queue.enqueueWriteBuffer(flag, CL_FALSE, 0, 32, values.data(), nullptr, reset.data());
+    launch(spin, 1, 1, flag);
+    for (const size_t bytes : {size_t{64}, 48 * kKiB, 400 * kKiB, 8 * kMiB}) {
+      queue.enqueueWriteBuffer(data, CL_FALSE, 0, bytes, host.data());
+      queue.enqueueReadBuffer(data, CL_FALSE, 0, bytes, host.data());
+    }
+    const int one = 1;
+    other.enqueueWriteBuffer(flag, CL_TRUE, 20, sizeof one, &one, &reset);
+    return download<int>(flag)[0];
+  };
+  runBehindKernel(1);  // Loading code and pinning memory may wait for a GPU to go idle.
+  EXPECT_EQ(runBehindKernel(0), 1);
 }
 
 TEST_P(Events, AFailureRunsDownALongChainToCallbacksAndBlockingCalls) {
