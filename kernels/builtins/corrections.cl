@@ -1,40 +1,8 @@
 // Functions whose libclc versions flush subnormals, lose the sign of a zero or miss their error limit.
 #include "elementary.h"
 
-#define WITH_SIGN __builtin_elementwise_copysign
-
-// The double versions cover every float.
-BUILTIN float erfc(float x) { return erfc((double)x); }
-BUILTIN float rootn(float x, int n) { return rootn((double)x, n); }
+// The double version covers every float.
 BUILTIN float tgamma(float x) { return tgamma((double)x); }
-
-BUILTIN float __libclc_fmod(float x, float y);
-BUILTIN float __libclc_remquo(float x, float y, int* quotient);
-
-// Above this a remainder is a multiple of the smallest normal number.
-HELPER bool is_tiny(float x) { return x != 0 && MAGNITUDE(x) < 0x1p-100f; }
-
-RARE float tiny_fmod(float x, float y) { return fmod((double)x, (double)y); }
-
-RARE int2 tiny_remquo(float x, float y) {
-  int quotient;
-  const float rest = remquo((double)x, (double)y, &quotient);
-  return (int2)(as_int(rest), quotient);
-}
-
-BUILTIN float fmod(float x, float y) { return is_tiny(x) || is_tiny(y) ? tiny_fmod(x, y) : __libclc_fmod(x, y); }
-
-BUILTIN float remquo(float x, float y, int* quotient) {
-  if (!is_tiny(x) && !is_tiny(y)) return __libclc_remquo(x, y, quotient);
-  const int2 both = tiny_remquo(x, y);
-  *quotient = both.y;
-  return as_float(both.x);
-}
-
-BUILTIN float remainder(float x, float y) {
-  int quotient;
-  return remquo(x, y, &quotient);
-}
 
 // Scales in up to three steps. Those downwards stop short of the subnormals, so that only the last one rounds.
 #define LDEXP(T, Bits, bias, digits)                                                    \
@@ -50,32 +18,13 @@ BUILTIN float remainder(float x, float y) {
 LDEXP(float, uint, 127, FLT_MANT_DIG)
 LDEXP(double, ulong, 1023, DBL_MANT_DIG)
 
-// libclc's result is meaningless when the exponent of the result does not fit an int.
-#define POWER(name)                                                                                                \
-  BUILTIN double __libclc_##name(double x, double y);                                                              \
-  BUILTIN double name(double x, double y) {                                                                        \
-    const double exponent = y * log(MAGNITUDE(x));                                                                 \
-    const bool isExtreme = MAGNITUDE(exponent) > 1000 && x != 0 && isfinite(x) && isfinite(y);                     \
-    return __libclc_##name(isExtreme ? WITH_SIGN(1.0, x) : x, y) * (!isExtreme ? 1 : exponent > 0 ? INFINITY : 0); \
-  }
-POWER(pow)
-POWER(powr)
-
-#define SIGNED_ZEROS(T, name, zero)       \
-  BUILTIN T __libclc_##name(T x);         \
-  BUILTIN T name(T x) {                   \
-    const T result = __libclc_##name(x);  \
-    return result == 0 ? (zero) : result; \
-  }
-#define IS_EVEN(x) (__builtin_elementwise_rint((x) / 2) == (x) / 2)
-#define MULTIPLES_OF_PI(T)                    \
-  SIGNED_ZEROS(T, asinpi, WITH_SIGN((T)0, x)) \
-  SIGNED_ZEROS(T, atanpi, WITH_SIGN((T)0, x)) \
-  SIGNED_ZEROS(T, sinpi, WITH_SIGN((T)0, x))  \
-  SIGNED_ZEROS(T, cospi, (T)0)                \
-  SIGNED_ZEROS(T, tanpi, WITH_SIGN((T)0, IS_EVEN(x) ? x : -x))
-MULTIPLES_OF_PI(float)
-MULTIPLES_OF_PI(double)
+#define SIGNED_ZERO(T, name)      \
+  BUILTIN T __libclc_##name(T x); \
+  BUILTIN T name(T x) { return WITH_SIGN(__libclc_##name(x), x); }
+SIGNED_ZERO(float, asinpi)
+SIGNED_ZERO(float, atanpi)
+SIGNED_ZERO(double, asinpi)
+SIGNED_ZERO(double, atanpi)
 
 // Steps to within a half of zero by gamma(x + 1) = x gamma(x). Every factor is exact.
 HELPER double gamma_near_zero(double x) {
@@ -95,14 +44,14 @@ HELPER double gamma_near_zero(double x) {
 }
 
 BUILTIN double tgamma(double x) {
-  if (!(x > -INFINITY) || (x < 0 && __builtin_elementwise_rint(x) == x)) return NAN;
+  if (!(x > -INFINITY) || (x < 0 && NEAREST(x) == x)) return NAN;
   if (MAGNITUDE(x) < 12) return gamma_near_zero(x);
   // Stirling's series. The power is split in two, since it overflows long before gamma does.
   const double size = __builtin_elementwise_min(MAGNITUDE(x), 200.0);
   const double series = POLYNOMIAL(double, 1 / (size * size), 1.0 / 156, -691.0 / 360360, 1.0 / 1188, -1.0 / 1680,
                                    1.0 / 1260, -1.0 / 360, 1.0 / 12) /
                         size;
-  const double root = __libclc_pow(size, (size - 0.5) / 2);
+  const double root = powr(size, (size - 0.5) / 2);
   const double rest = root * exp(-size) * (exp(series) * 2.5066282746310005);
   return x > 0 ? rest * root : -M_PI / (x * sinpi(x)) / rest / root;
 }

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <numbers>
 #include <random>
 
 #include "benchmark/noise.hpp"
@@ -66,32 +67,112 @@ class Math : public DeviceTest {
           << format("{} of {:a} and {:a} is {:a}, not {:a}", call, xs[index], ys[index], found[index], rounded);
     }
   }
+
+  void expectBothWithin(double ulps, const char* call, Reference reference) {
+    expectWithin<float>(ulps, call, reference);
+    expectWithin<double>(ulps, call, reference);
+  }
 };
 INSTANTIATE_TEST_SUITE_P(, Math, testing::Values("gpu", "cpu"), [](const auto& which) { return which.param; });
 
-#define OF_X(expression) [](long double x, [[maybe_unused]] long double y) { return expression; }
+#define OF_X(expression) []([[maybe_unused]] long double x, [[maybe_unused]] long double y) { return expression; }
 
-TEST_P(Math, FloatFunctionsAreWithinTheirLimits) {
-  expectWithin<float>(3, "exp(x)", OF_X(expl(x)));
-  expectWithin<float>(3, "exp2(x)", OF_X(exp2l(x)));
-  expectWithin<float>(3, "exp10(x)", OF_X(exp10l(x)));
-  expectWithin<float>(3, "log(x)", OF_X(logl(x)));
-  expectWithin<float>(3, "log2(x)", OF_X(log2l(x)));
-  expectWithin<float>(3, "log10(x)", OF_X(log10l(x)));
-  expectWithin<float>(4, "sin(x)", OF_X(sinl(x)));
-  expectWithin<float>(4, "cos(x)", OF_X(cosl(x)));
-  expectWithin<float>(5, "tanh(x)", OF_X(tanhl(x)));
-  expectWithin<float>(16, "pow(x, y)", OF_X(powl(x, y)));
+long double sinPi(long double x) {
+  const long double whole = rintl(x);
+  if (x - whole == 0) return copysignl(0, x);
+  return sinl(std::numbers::pi_v<long double> * (x - whole)) * (fmodl(whole, 2) == 0 ? 1 : -1);
+}
+
+long double cosPi(long double x) { return sinPi(0.5L - fabsl(remainderl(x, 2))); }
+
+long double powR(long double x, long double y) {
+  return std::isnan(y * logl(x)) ? std::numeric_limits<long double>::quiet_NaN() : powl(fabsl(x), y);
+}
+
+/// What convert_int_sat gives.
+long double saturated(long double x) { return std::isnan(x) ? 0 : std::clamp(truncl(x), -0x1p31L, 0x1p31L - 1); }
+
+long double rootN(long double x, long double n) {
+  if (fmodl(n, 2) != 0) return copysignl(powl(fabsl(x), 1 / n), x);
+  return n == 0 || x < 0 ? std::numeric_limits<long double>::quiet_NaN() : powl(fabsl(x), 1 / n);
+}
+
+/// The low three bits of remquo's quotient, which are all that the C library promises.
+long double lowQuotient(long double x, long double y) {
+  int quotient = 0;
+  return std::isnan(remquol(x, y, &quotient)) ? 0 : quotient % 8;
+}
+
+TEST_P(Math, ExponentialsAreWithinTheirLimits) {
+  expectBothWithin(3, "exp(x)", OF_X(expl(x)));
+  expectBothWithin(3, "exp(x * 8)", OF_X(expl(x * 8)));
+  expectBothWithin(3, "exp2(x * 8)", OF_X(exp2l(x * 8)));
+  expectBothWithin(3, "exp2(x)", OF_X(exp2l(x)));
+  expectBothWithin(3, "exp10(x)", OF_X(exp10l(x)));
+  expectBothWithin(3, "expm1(x)", OF_X(expm1l(x)));
+  expectBothWithin(16, "erf(x)", OF_X(erfl(x)));
+  expectBothWithin(16, "erfc(x)", OF_X(erfcl(x)));
+  expectBothWithin(16, "tgamma(x)", OF_X(tgammal(x)));
+}
+
+TEST_P(Math, LogarithmsAreWithinTheirLimits) {
+  expectBothWithin(3, "log(x)", OF_X(logl(x)));
+  expectBothWithin(3, "log2(x)", OF_X(log2l(x)));
+  expectBothWithin(3, "log10(x)", OF_X(log10l(x)));
+  expectBothWithin(2, "log1p(x)", OF_X(log1pl(x)));
+}
+
+TEST_P(Math, HyperbolicFunctionsAreWithinTheirLimits) {
+  expectBothWithin(4, "sinh(x)", OF_X(sinhl(x)));
+  expectBothWithin(4, "cosh(x)", OF_X(coshl(x)));
+  expectBothWithin(4, "cosh(x * 8)", OF_X(coshl(x * 8)));
+  expectBothWithin(5, "tanh(x)", OF_X(tanhl(x)));
+  expectBothWithin(4, "asinh(x)", OF_X(asinhl(x)));
+  expectBothWithin(4, "acosh(x)", OF_X(acoshl(x)));
+  expectBothWithin(5, "atanh(x)", OF_X(atanhl(x)));
+}
+
+TEST_P(Math, TrigonometryIsWithinItsLimits) {
+  expectBothWithin(4, "sin(x)", OF_X(sinl(x)));
+  expectBothWithin(4, "cos(x)", OF_X(cosl(x)));
+  expectBothWithin(5, "tan(x)", OF_X(tanl(x)));
+  expectBothWithin(4, "sinpi(x)", OF_X(sinPi(x)));
+  expectBothWithin(4, "cospi(x)", OF_X(cosPi(x)));
+  expectBothWithin(6, "tanpi(x)", OF_X(sinPi(x) / cosPi(x)));
+  expectBothWithin(5, "asinpi(x)", OF_X(asinl(x) / std::numbers::pi_v<long double>));
+  expectBothWithin(5, "atanpi(x)", OF_X(atanl(x) / std::numbers::pi_v<long double>));
+  expectWithin<double>(5, "atan(x)", OF_X(atanl(x)));
+  expectWithin<double>(6, "atan2(x, y)", OF_X(atan2l(x, y)));
+}
+
+TEST_P(Math, PowersAndRootsAreWithinTheirLimits) {
+  expectBothWithin(16, "pow(x, y)", OF_X(powl(x, y)));
   expectWithin<float>(16, "pow(x, y * 128)", OF_X(powl(x, static_cast<float>(y * 128))));
+  expectWithin<double>(16, "pow(x, y * 2048)", OF_X(powl(x, static_cast<double>(y * 2048))));
+  expectBothWithin(16, "powr(x, y)", OF_X(powR(x, y)));
+  expectBothWithin(16, "pown(x, convert_int_sat(y))", OF_X(powl(x, saturated(y))));
+  // Exponents with more digits than a float has.
+  expectWithin<float>(16, "pown(1 - 0x1p-24f, convert_int_sat(y * 0x1p23f) | 63)",
+                      OF_X(powl(1 - 0x1p-24L, static_cast<int>(saturated(y * 0x1p23L)) | 63)));
+  expectBothWithin(16, "rootn(x, convert_int_sat(y))", OF_X(rootN(x, saturated(y))));
+  expectBothWithin(2, "cbrt(x)", OF_X(cbrtl(x)));
   expectWithin<float>(3, "sqrt(x)", OF_X(sqrtl(x)));
   expectWithin<float>(2.5, "x / y", OF_X(x / y));
 }
 
-TEST_P(Math, DoubleFunctionsAreWithinTheirLimits) {
-  expectWithin<double>(3, "exp(x)", OF_X(expl(x)));
-  expectWithin<double>(3, "log(x)", OF_X(logl(x)));
-  expectWithin<double>(4, "sin(x)", OF_X(sinl(x)));
-  expectWithin<double>(4, "cos(x)", OF_X(cosl(x)));
+TEST_P(Math, RemaindersAreExact) {
+  expectBothWithin(0, "fmod(x, y)", OF_X(fmodl(x, y)));
+  expectBothWithin(0, "remainder(x, y)", OF_X(remainderl(x, y)));
+  expectBothWithin(0, "remainder(rint(x), 2)", OF_X(remainderl(rintl(x), 2)));
+  expectBothWithin(0, "({ int q; isnan(remquo(x, y, &q)) ? 0 : q % 8; })", lowQuotient);
+  // Quotients within a rounding error of a whole number.
+  expectWithin<float>(0, "fmod(x * 1000, x)", OF_X(fmodl(static_cast<float>(x * 1000), x)));
+}
+
+TEST_P(Math, LengthsSurviveOverflowAndUnderflow) {
+  expectWithin<float>(3, "length((float2)(x, y))", OF_X(sqrtl((x * x) + (y * y))));
+  expectWithin<float>(3, "distance((float3)(x, 0, 0), (float3)(0, x, x))", OF_X(sqrtl(3 * x * x)));
+  expectWithin<double>(3, "length((double4)(x, y, x, y))", OF_X(sqrtl(2 * ((x * x) + (y * y)))));
 }
 
 TEST_P(Math, SaturatingConversionsRoundThenClamp) {
