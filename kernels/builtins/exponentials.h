@@ -4,26 +4,17 @@
 
 #include "elementary.h"
 
-// (e^r - 1 - r) / r^2 on [-ln(2)/2, ln(2)/2].
-HELPER float exp_tail(float r) {
-  return POLYNOMIAL(float, r, 0x1.6a2354p-10f, 0x1.123a76p-7f, 0x1.5558f4p-5f, 0x1.55549p-3f, 0x1.fffffcp-2f);
-}
-
-HELPER double exp_tail(double r) {
-  return POLYNOMIAL(double, r, 0x1.ad7f11a397c39p-26, 0x1.28add24813407p-22, 0x1.71df2629ad16ep-19,
-                    0x1.a01999a9b241fp-16, 0x1.a01a0129b23d8p-13, 0x1.6c16c1844c801p-10, 0x1.1111111127e94p-7,
-                    0x1.55555555507eap-5, 0x1.55555555554f9p-3, 0x1.000000000000ap-1);
-}
-
-#define EXP_NEAR_ZERO(r) ((exp_tail(r) * (r) + 1) * (r) + 1)
-
 // 2^r on [-1/2, 1/2].
 HELPER float exp2_near_zero(float r) {
   return POLYNOMIAL(float, r, 0x1.41faa8p-13f, 0x1.5f401ep-10f, 0x1.3b2d52p-7f, 0x1.c6aee6p-5f, 0x1.ebfbdcp-3f,
                     0x1.62e43p-1f, 1.0f);
 }
 
-HELPER double exp2_near_zero(double r) { return EXP_NEAR_ZERO(r * M_LN2); }
+HELPER double exp2_near_zero(double r) {
+  return POLYNOMIAL(double, r, 0x1.e79a3668c65a5p-32, 0x1.e61b761714378p-28, 0x1.b5267de7fdbb5p-24,
+                    0x1.62bfc787ed76ap-20, 0x1.ffcbfba9087b8p-17, 0x1.4309130ee0f84p-13, 0x1.5d87fe78cd814p-10,
+                    0x1.3b2ab6fba00f2p-7, 0x1.c6b08d7049fe8p-5, 0x1.ebfbdff82c5a4p-3, 0x1.62e42fefa39efp-1, 1.0);
+}
 
 #define EXPONENTIAL_STEPS(T, Bits)                                                                                   \
   /* x = n ln 2 + high + low, where `high` is exact, `sum` is high + low and `rounded` is n + ROUNDER. */            \
@@ -60,7 +51,7 @@ HELPER double exp2_near_zero(double r) { return EXP_NEAR_ZERO(r * M_LN2); }
   }
 FOR_PRECISIONS(EXPONENTIAL_STEPS)
 
-// Even half of the exponential overflows here.
+// Here even e^x / 2 overflows.
 #define EXP_CEILING(T) BY_TYPE(T, 90.0f, 711.0)
 
 #endif

@@ -40,7 +40,7 @@ HELPER double quick_reciprocal(double x) { return 1 / x; }
     const T f = m - 1;                                                                                            \
     const T reciprocal = quick_reciprocal(m + 1);                                                                 \
     const T s = f * reciprocal;                                                                                   \
-    const T sLow = FUSED(-s, f, FUSED((T) - 2, s, f)) * reciprocal;                                               \
+    const T sLow = FUSED(-s, f, f - 2 * s) * reciprocal;                                                          \
     const T c = 2 * M_LOG2E, cLow = BY_TYPE(T, 0x1.4ae0cp-25f, 0x1.777d0ffda0d24p-55);                            \
     T leading = FUSED(c, s, exponent);                                                                            \
     const T rest = add_log_series(s, sLow, &leading, FUSED(c, s, exponent - leading) + FUSED(c, sLow, cLow * s)); \
