@@ -13,6 +13,3 @@ NATIVE(rsqrt)
 NATIVE(sqrt)
 
 BUILTIN float native_divide(float x, float y) { return x / y; }
-BUILTIN float native_tan(float x) { return native_divide(native_sin(x), native_cos(x)); }
-BUILTIN float native_recip(float x) { return native_divide(1.0f, x); }
-BUILTIN float native_powr(float x, float y) { return native_exp2(y * native_log2(x)); }

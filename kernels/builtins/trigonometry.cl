@@ -1,12 +1,13 @@
 // sin(x) = (-1)^k sin(x - k pi) and cos(x) = (-1)^k sin((k + 1/2) pi - x), so one polynomial serves both.
 #include "elementary.h"
 
-// sin(r) on [-pi/2, pi/2], negated if the low bit of `flips` is set.
+// sin(r) on [-pi/2, pi/2], negated if the low bit of `flips` is set. Rounding must not take it beyond 1, or its
+// arccosine would be NaN.
 HELPER float sine_near_zero(float r, uint flips) {
   const float z = r * r;
   const float sine =
       r * (z * POLYNOMIAL(float, z, 0x1.5cfcf2p-19f, -0x1.9f62dcp-13f, 0x1.110e9p-7f, -0x1.55554ap-3f) + 1.0f);
-  return as_float(as_uint(sine) ^ flips << 31);
+  return as_float(as_uint(LIMITED(sine, -1, 1)) ^ flips << 31);
 }
 
 HELPER double sine_near_zero(double r, ulong flips) {
@@ -15,7 +16,7 @@ HELPER double sine_near_zero(double r, ulong flips) {
                                           0x1.6123ca74132ecp-33, -0x1.ae6454c897c86p-26, 0x1.71de3a5281ec3p-19,
                                           -0x1.a01a01a0147e7p-13, 0x1.11111111110cp-7, -0x1.5555555555555p-3) +
                            1.0);
-  return as_double(as_ulong(sine) ^ flips << 63);
+  return as_double(as_ulong(LIMITED(sine, -1, 1)) ^ flips << 63);
 }
 
 // (tan(r) / r - 1) / z, where z = r^2 and r is within pi/4 of zero.
@@ -121,11 +122,8 @@ RARE double huge_tangent(double x) { return __libclc_tan(x); }
   /* x less the nearest even number, which is exact. */                                                        \
   HELPER T within_one(T x) { return x - 2 * NEAREST(x / 2); }                                                  \
                                                                                                                \
-  /* sin(pi r) on [-1/2, 1/2], which rounding must not take beyond 1. */                                       \
-  HELPER T sinpi_near_zero(T r) {                                                                              \
-    const T sine = sine_near_zero(r * PI_HIGH(T), (Bits)0);                                                    \
-    return LIMITED(sine, -1, 1);                                                                               \
-  }                                                                                                            \
+  /* sin(pi r) on [-1/2, 1/2]. */                                                                              \
+  HELPER T sinpi_near_zero(T r) { return sine_near_zero(r * PI_HIGH(T), (Bits)0); }                            \
                                                                                                                \
   BUILTIN T sinpi(T x) {                                                                                       \
     const T r = within_one(x);                                                                                 \

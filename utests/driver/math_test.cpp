@@ -175,6 +175,15 @@ TEST_P(Math, LengthsSurviveOverflowAndUnderflow) {
   expectWithin<double>(3, "length((double4)(x, y, x, y))", OF_X(sqrtl(2 * ((x * x) + (y * y)))));
 }
 
+TEST_P(Math, SinesAndCosinesNeverExceedOne) {
+  const cl::Kernel kernel = kernelOf(R"(
+    kernel void k(global int* out) {
+      const double x = get_global_id(0) * 0x1p-26;
+      out[get_global_id(0)] = cos((float)x) > 1 || sin((float)(x - M_PI_2)) < -1 || cos(x * 0x1p-16) > 1 || sin(x * 0x1p-16 + M_PI_2) > 1;
+    })");
+  EXPECT_THAT(results<int>(kernel, 1 << 16, 1 << 16, cl::NullRange), Each(0));
+}
+
 TEST_P(Math, SaturatingConversionsRoundThenClamp) {
   std::vector<float> xs{NAN, INFINITY, -INFINITY, 3e9F, -3e9F, 5e9F};
   for (const float around : {0.0F, 127.0F, 255.0F, 32767.0F, 65535.0F}) {

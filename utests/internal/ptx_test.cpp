@@ -52,6 +52,13 @@ TEST(Ptx, DivisionAndRootsAreExactOnlyWhenAsked) {
               testing::AllOf(HasSubstr("div.rn"), HasSubstr("sqrt.rn")));
 }
 
+TEST(Ptx, NativeFunctionsUseTheHardwaresApproximations) {
+  const std::string source =
+      "kernel void k(global float* a) { a[0] = native_powr(native_recip(a[1]), native_tan(a[2])); }";
+  EXPECT_THAT(ptxOf(source)[0].text,
+              testing::AllOf(HasSubstr("lg2.approx"), HasSubstr("div.approx"), Not(HasSubstr("div.rn"))));
+}
+
 TEST(Ptx, OnlyKernelsWithoutBarriersReportTheirOwnEnd) {
   EXPECT_TRUE(ptxOf("kernel void k(global int* a) { *a = 1; }")[0].reportsItsEnd);
   EXPECT_FALSE(ptxOf("kernel void k(global int* a) { barrier(CLK_GLOBAL_MEM_FENCE); *a = 1; }")[0].reportsItsEnd);
