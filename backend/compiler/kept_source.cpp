@@ -90,7 +90,7 @@ std::string_view findSourceLine(std::string_view text, std::string_view file, ui
         continue;
       }
     }
-    if (current++ == number && currentFile == StringRef(file)) return line;
+    if (current++ == number && currentFile == StringRef(file)) return {line.data(), line.size()};
   }
   return {};
 }
