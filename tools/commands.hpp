@@ -28,6 +28,7 @@ inline constexpr const char* kNoSuchDevice =
 
 int listDevices();
 int listSettings();
+int runDoctor();
 
 struct BenchArguments {
   std::vector<std::string> suites;

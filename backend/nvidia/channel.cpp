@@ -47,6 +47,7 @@ Channel::Channel(cuda::Context context, EventClock& clock, const PinnedMemory& f
       counter_(counter) {
   const CurrentContext current(context);
   check(driver().createStream(&stream_, cuda::kStreamNonBlocking), "creating a stream");
+  check(driver().createEvent(&handover_, cuda::kEventWithoutTiming), "creating a stream");
   check(driver().fillWords(counter, 0, 1, stream_), "creating a stream");
 }
 
@@ -59,14 +60,15 @@ void Channel::launch(const Launch& launch) {
   const std::scoped_lock lock(mutex_);
   const bool waitExpected = ++launchesSinceWait_ == launchesBeforeLastWait_;
   const bool reportsEnd = waitExpected && code.reportsItsEnd() && volume(launch.groups) <= kMaxReportingBlocks;
-  Progress progress{flagAddress_, counter_, observed_ > announced_ ? issued_ : 0, reportsEnd ? issued_ + 1 : 0};
+  Progress progress{flagAddress_, counter_, issued_, observed_ > announced_, reportsEnd};
   if (isRecording_) progress = {};
   std::array<void*, 2> parameters{const_cast<std::byte*>(launch.arguments.data()), &progress};
   check(driver().launch(code.function(), launch.groups[0], launch.groups[1], launch.groups[2], block[0], block[1],
                         block[2], launch.localMemoryBytes, stream_, parameters.data(), nullptr),
         "launching a kernel");
+  if (progress.atStart != 0) announced_ = issued_;
   ++issued_;
-  announced_ = std::max({announced_.load(), progress.atStart, progress.atEnd});
+  if (progress.atEnd != 0) announced_ = issued_;
 }
 
 void Channel::transfer(Address destination, Address source, size_t bytes) {
@@ -81,9 +83,15 @@ void Channel::follow(Channel& leader, Ticket ticket) {
   if (leader.reached() >= ticket) return;
   leader.announce(ticket);
   const CurrentContext current(context_);
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(mutex_, leader.mutex_);
   prepareForOtherWork();
-  check(driver().waitValue(stream_, leader.flagAddress_, ticket, cuda::kWaitGreaterOrEqual), "ordering two queues");
+  // An event is seen sooner than a flag in host memory, but can only stand for the end of a stream.
+  if (leader.issued_ == ticket) {
+    check(driver().recordEvent(handover_, leader.stream_), "ordering two queues");
+    check(driver().followEvent(stream_, handover_, 0), "ordering two queues");
+  } else {
+    check(driver().waitValue(stream_, leader.flagAddress_, ticket, cuda::kWaitGreaterOrEqual), "ordering two queues");
+  }
   ++issued_;
 }
 

@@ -79,6 +79,8 @@ void* findExtensionFunction(std::string_view name) {
   CRULLER_FUNCTION(clCreateProgramWithILKHR, clCreateProgramWithIL)
   CRULLER_FUNCTION(clGetKernelSubGroupInfoKHR, clGetKernelSubGroupInfo)
   CRULLER_FUNCTION(clGetKernelSuggestedLocalWorkSizeKHR, clGetKernelSuggestedLocalWorkSizeKHR)
+  CRULLER_FUNCTION(clEnqueueAcquireExternalMemObjectsKHR, clEnqueueAcquireExternalMemObjectsKHR)
+  CRULLER_FUNCTION(clEnqueueReleaseExternalMemObjectsKHR, clEnqueueReleaseExternalMemObjectsKHR)
   CRULLER_FUNCTION(clGetInternalKernelsCRULLER, clGetInternalKernelsCRULLER)
   CRULLER_FUNCTION(clListProgramCRULLER, clListProgramCRULLER)
   return findCommandBufferFunction(name);

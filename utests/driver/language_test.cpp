@@ -199,6 +199,8 @@ TEST_P(Language, SubGroupsAndWorkGroupCollectivesSpanRowsAndRemainders) {
     kernel void k(global int* out) {
       const int i = get_local_linear_id(), lane = get_sub_group_local_id(), size = get_sub_group_size(), first = i - lane;
       const bool right = sub_group_reduce_add(i) == first * size + size * (size - 1) / 2 && sub_group_broadcast(i, 0) == first &&
+                         sub_group_reduce_min(3 - i) == 4 - first - size && sub_group_reduce_max((short)(3 - i)) == 3 - first &&
+                         sub_group_reduce_min(lane - 1U) == (size > 1 ? 0 : UINT_MAX) &&
                          sub_group_shuffle(i, size - 1 - lane) == first + size - 1 - lane &&
                          sub_group_ballot_bit_count(sub_group_ballot(lane % 2)) == size / 2;
       const int before = work_group_scan_exclusive_add(2);
@@ -211,6 +213,18 @@ TEST_P(Language, SubGroupsAndWorkGroupCollectivesSpanRowsAndRemainders) {
     const cl::NDRange group(width, height);
     EXPECT_EQ(results<int>(kernel, expected.size(), group, group), expected);
   }
+}
+
+TEST_P(Language, StoringTheLowBitsOfAFloatDoesNotConvertIt) {
+  const cl::Kernel kernel = kernelOf(R"(
+    #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    kernel void k(global uint* out, float x) {
+      *(global uchar*)out = as_uint(x + 0x1p23f);
+      *(global ushort*)(out + 1) = as_uint(2 * x + 0x1p23f);
+      out[2] = as_ulong(x + 0x1p52);
+      *(global uchar2*)(out + 3) = (uchar2)(as_ushort((half)x + 1024), as_ushort((half)x + 1025));
+    })");
+  EXPECT_THAT(results<cl_uint>(kernel, 4, 1, 1, 5.0F), ElementsAre(5, 10, 5, 0x0605));
 }
 
 TEST_P(Language, ProgramScopeVariablesAreSharedByKernels) {

@@ -1,0 +1,31 @@
+// Arithmetic that the GPU has single instructions for.
+#include "target.h"
+
+// Whole vectors, so that halves are paired.
+#define FUSED_HALVES(N, ...) \
+  BUILTIN half##N fma(half##N x, half##N y, half##N z) { return __builtin_elementwise_fma(x, y, z); }
+FOR_WIDTHS(FUSED_HALVES)
+
+// The instruction rounds, saturates, and turns NaN into 0.
+#define TO_WORD(T, mode, instruction)                              \
+  PURE T to_##T##mode(float x) INTRINSIC("nvvm." instruction);     \
+  BUILTIN T convert_##T##mode(float x) { return to_##T##mode(x); } \
+  BUILTIN T convert_##T##_sat##mode(float x) { return to_##T##mode(x); }
+#define TO_WORDS(T, instruction)      \
+  TO_WORD(T, _rte, instruction ".rn") \
+  TO_WORD(T, _rtz, instruction ".rz") \
+  TO_WORD(T, _rtn, instruction ".rm") \
+  TO_WORD(T, _rtp, instruction ".rp") \
+  BUILTIN T convert_##T##_sat(float x) { return to_##T##_rtz(x); }
+TO_WORDS(int, "f2i")
+TO_WORDS(uint, "f2ui")
+
+PURE int dot_uu(uint a, uint b, int sum) INTRINSIC("nvvm.idp4a.u.u");
+PURE int dot_ss(uint a, uint b, int sum) INTRINSIC("nvvm.idp4a.s.s");
+PURE int dot_us(uint a, uint b, int sum) INTRINSIC("nvvm.idp4a.u.s");
+PURE int dot_su(uint a, uint b, int sum) INTRINSIC("nvvm.idp4a.s.u");
+#define DOT(Result, A, B, signs)                                                                          \
+  BUILTIN Result dot(A##4 a, B##4 b) {                                                                    \
+    return __cruller_capability() >= 61 ? dot_##signs(as_uint(a), as_uint(b), 0) : SUM_OF_PRODUCTS(a, b); \
+  }
+FOR_BYTE_PAIRS(DOT)
