@@ -11,6 +11,9 @@
 namespace cruller::compiler {
 namespace {
 
+// Generated source may be all on one line.
+constexpr size_t kMaxQuotedLetters = 200;
+
 std::string describe(const llvm::GlobalVariable& variable) {
   if (variable.getName().starts_with(".str")) return "a string literal";
   // Clang names a function's variable after the function too, and the linker may add a number.
@@ -69,8 +72,8 @@ FaultLegend::Place FaultLegend::placeOf(const abi::Fault& fault) const {
   const auto file = files_.find(fault.place >> 32);
   if (line == 0 || file == files_.end()) return {};
   // The sources of a linked program all have the same name.
-  return {file->second, line, static_cast<uint16_t>(fault.what >> 16),
-          std::string(sources_.size() == 1 ? findSourceLine(sources_[0], file->second, line) : "")};
+  const std::string_view text = sources_.size() == 1 ? findSourceLine(sources_[0], file->second, line) : "";
+  return {file->second, line, static_cast<uint16_t>(fault.what >> 16), std::string(text.substr(0, kMaxQuotedLetters))};
 }
 
 std::string FaultLegend::objectOf(const abi::Fault& fault) const {

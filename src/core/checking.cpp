@@ -14,9 +14,6 @@ using compiler::ArgumentInfo;
 constexpr uint64_t kUnwritten = 0xC7A5'5A7C'9E37'79B9;
 constexpr size_t kFaultWords = sizeof(abi::Fault) / sizeof(uint64_t);
 
-// The range of a pointer to memory that the driver does not know, which has to be taken on trust.
-constexpr uint64_t kTrustedReach = uint64_t{1} << 62;
-
 // Made in advance, since the likely cause is a lack of memory.
 const records::Record kUndescribed = records::Problem{"a kernel made an out-of-range access that cannot be described"};
 
@@ -80,8 +77,8 @@ std::vector<abi::MemoryRange> sharedRanges(Context& context) {
 abi::MemoryRange rangeOf(const ArgumentInfo& parameter, const BoundLaunch::Argument& argument) {
   // Local memory has no address here, so its range starts where no pointer can be.
   if (parameter.kind == ArgumentInfo::Kind::Local) return {uint64_t{1} << 63, argument.number};
-  if (argument.bytes == 0 && argument.number != 0) return {argument.number - kTrustedReach, 2 * kTrustedReach};
-  return {argument.start, argument.bytes};
+  // A shared pointer into no allocation, such as one that has been freed, reaches nothing.
+  return {argument.bytes != 0 ? argument.start : argument.number, argument.bytes};
 }
 
 class CheckedLaunch final : public Operation {

@@ -192,8 +192,10 @@ BoundLaunch Kernel::describeLaunch(Device& device, const Range& range) const {
       argument.start = argument.number = argument.memory->addressOn(device);
       argument.bytes = argument.memory->bytes();
     } else if (kind == ArgumentInfo::Kind::Global || kind == ArgumentInfo::Kind::Constant) {
-      if (const BlockPool::Lease block = context().sharedMemory().find(std::bit_cast<const void*>(argument.number)))
-        std::tie(argument.start, argument.bytes) = std::tie(block->address, block->bytes);
+      BlockPool::Lease block = context().sharedMemory().find(std::bit_cast<const void*>(argument.number));
+      // It may point just past the end.
+      if (!block) block = context().sharedMemory().find(std::bit_cast<const void*>(argument.number - 1));
+      if (block) std::tie(argument.start, argument.bytes) = std::tie(block->address, block->bytes);
     }
     launch.arguments.push_back(std::move(argument));
   }

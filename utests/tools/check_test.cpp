@@ -137,6 +137,12 @@ TEST_P(Check, CorrectCodeGivesTheSameResultsAndNoReport) {
   EXPECT_EQ(checked.out, plainly(steps).out);
 }
 
+TEST_P(Check, AFreedSharedPointerReachesNothing) {
+  EXPECT_THAT(
+      under({"check"}, {"source", file("k.cl", "kernel void k(global int* freed) { *freed = 1; }"), "run"}).errors,
+      HasSubstr("4 bytes at offset 0, but its size is 0"));
+}
+
 TEST_P(Check, NamesTheHeaderAndFollowsLineDirectives) {
   file("inc/get.h", "#pragma once\r\nint get(global int* p) {\r\n\treturn p[64];\r\n}\r\n");
   const std::string source =

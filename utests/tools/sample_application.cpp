@@ -133,10 +133,11 @@ class Application {
       const cl_buffer_region region{kBytes / 2, kBytes / 4};
       kernel_.setArg(index,
                      buffers_.emplace_back(buffers_.at(0).createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region)));
-    } else if (name == "shared") {
+    } else if (name == "shared" || name == "freed") {
       int* start = static_cast<int*>(clSVMAlloc(context(), 0, kBytes, 0));
       clEnqueueSVMMemcpy(target().queue(), CL_TRUE, start, numbers.data(), kBytes, 0, nullptr, nullptr);
       clSetKernelArgSVMPointer(kernel_(), index, start + kGroupSize);
+      if (name == "freed") clSVMFree(context(), start);
     } else if (name == "pointers") {
       std::vector<void*> pointers(kBytes / sizeof(void*));
       for (void*& pointer : pointers) pointer = clSVMAlloc(context(), 0, kBytes, 0);
