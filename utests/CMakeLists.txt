@@ -30,6 +30,9 @@ embed_files(tool_tests captureVersion1 ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/capt
 add_test(NAME tools COMMAND tool_tests --gtest_brief=1)
 add_test(NAME tools_pyopencl COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pyopencl_test.sh ${PROJECT_BINARY_DIR})
 set_tests_properties(tools_pyopencl PROPERTIES SKIP_RETURN_CODE 77)
+if(CRULLER_SANITIZE) # Python cannot load a driver that needs a sanitizer's runtime.
+  set_tests_properties(tools_pyopencl PROPERTIES DISABLED TRUE)
+endif()
 # Correct kernels give the same results with bounds checks, and no report.
 add_test(NAME driver_checked COMMAND cruller check -- $<TARGET_FILE:driver_tests> --gtest_brief=1
          --gtest_filter=*RandomKernel*:*Language*:*Spirv*:*CommandBuffer*)
