@@ -289,8 +289,13 @@ void Scheduler::watch(Event& command) {
 void Scheduler::runWatcher(Lane& lane) {
   Lock lock(mutex_);
   while (!lane.watchedTickets.empty()) {
-    const backend::Ticket ticket = lane.watchedTickets.top();
-    lane.watchedTickets.pop();
+    // Any earlier command that the application can see may come to be watched meanwhile, so it stops at each.
+    const auto next = std::ranges::find_if(lane.inFlight, [&](const Ref<Event>& command) {
+      return command->isObserved_ || command->ticket_ >= lane.watchedTickets.top();
+    });
+    const backend::Ticket ticket =
+        std::min(lane.watchedTickets.top(), next != lane.inFlight.end() ? (*next)->ticket_ : UINT64_MAX);
+    if (ticket == lane.watchedTickets.top()) lane.watchedTickets.pop();
     lock.unlock();
     retire(lane, ticket, true);
     lock.lock();

@@ -64,14 +64,18 @@ TEST_P(Events, AChainAcrossQueuesRunsInOrder) {
   EXPECT_THAT(download<cl_long>(number), ElementsAre(123456789012345678));
 }
 
-constexpr const char* kAwaitFlag =
-    "kernel void k(volatile global int* flag) { for (long i = 0; i < 1L << 36 && !flag[5]; ++i) {} flag[0] = flag[5]; "
-    "}";
+/// A kernel that ends when word 5 is set, and copies it to word 0. It gives up after some seconds.
+std::string awaitingFlag(const bench::Target& target) {
+  return format(
+      "kernel void k(volatile global int* flag) {{ for (long i = 0; i < 1L << {} && !flag[5]; ++i) {{}} flag[0] = "
+      "flag[5]; }}",
+      target.isGpu ? 25 : 35);
+}
 
 TEST_P(Events, ATransferOnOneQueueEndsWhileAKernelRunsOnAnother) {
   // The kernel cannot end until the write has landed.
   const cl::Buffer flag = zeros<int>(1 << 18);
-  const cl::Kernel spin = kernelOf(kAwaitFlag);
+  const cl::Kernel spin = kernelOf(awaitingFlag(*target));
   const cl::CommandQueue other(context, device);
   const std::vector<int> ones((1 << 18) - 1, 1);
   const auto write = [&](const std::vector<int>& values) {
@@ -86,7 +90,7 @@ TEST_P(Events, ATransferOnOneQueueEndsWhileAKernelRunsOnAnother) {
 TEST_P(Events, CallsReturnWhileTheDeviceIsBusyAndAWaitListHoldsNothingLater) {
   const cl::Buffer flag = zeros<int>(8);
   const cl::Buffer data = zeros<char>(8 * kMiB);
-  const cl::Kernel spin = kernelOf(kAwaitFlag);
+  const cl::Kernel spin = kernelOf(awaitingFlag(*target));
   const cl::CommandQueue other(context, device);
   std::vector<char> host(8 * kMiB);
   const auto runBehindKernel = [&](int start) {
@@ -98,6 +102,7 @@ TEST_P(Events, CallsReturnWhileTheDeviceIsBusyAndAWaitListHoldsNothingLater) {
       queue.enqueueWriteBuffer(data, CL_FALSE, 0, bytes, host.data());
       queue.enqueueReadBuffer(data, CL_FALSE, 0, bytes, host.data());
     }
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));  // The driver is now waiting for the first read.
     const int one = 1;
     other.enqueueWriteBuffer(flag, CL_TRUE, 20, sizeof one, &one, &reset);
     return download<int>(flag)[0];
