@@ -10,7 +10,7 @@
 #include <mutex>
 
 #include "backend/compiler/kernel_lowering.hpp"
-#include "backend/nvidia/narrow_stores.hpp"
+#include "backend/nvidia/ptx_repairs.hpp"
 #include "support/text.hpp"
 
 namespace cruller::backend::nvidia {
@@ -217,7 +217,7 @@ Ptx generatePtx(const compiler::Module& program, const compiler::KernelInfo& ker
   for (const auto [index, object] : enumerate(lowering.module().global_objects())) {
     if (object.hasLocalLinkage()) object.setName(format("internal{}_", index));
   }
-  ptx.text = typeNarrowStores(compiler::emitCode(lowering.module(), *machine, true));
+  ptx.text = repairForAssembler(compiler::emitCode(lowering.module(), *machine, true));
   return ptx;
 }
 

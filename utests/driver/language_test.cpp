@@ -222,6 +222,16 @@ TEST_P(Language, SubGroupFunctionsAreDeclaredInEveryVersionFrom2) {
   }
 }
 
+TEST_P(Language, TheHighHalfOfAProductIsNotRegroupedWithLaterFactors) {
+  const cl::Kernel kernel = kernelOf(R"(
+    kernel void k(global uint* out, global const uint* in, int n) {
+      const uint a = in[get_global_id(0)];
+      #pragma unroll 1
+      for (int i = 0; i < n; ++i) out[i] = mul_hi(a, in[i + get_global_id(0)]) * 1000;
+    })");
+  EXPECT_THAT(results<cl_uint>(kernel, 3, 1, 1, upload<cl_uint>({1 << 16, 3 << 16, 5}), 3), ElementsAre(1000, 3000, 0));
+}
+
 TEST_P(Language, StoringTheLowBitsOfAFloatDoesNotConvertIt) {
   const cl::Kernel kernel = kernelOf(R"(
     #pragma OPENCL EXTENSION cl_khr_fp16 : enable

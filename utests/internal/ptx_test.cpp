@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "backend/compiler/compiler_thread.hpp"
-#include "backend/nvidia/narrow_stores.hpp"
 #include "backend/nvidia/ptx_generator.hpp"
+#include "backend/nvidia/ptx_repairs.hpp"
 #include "src/core/features.hpp"
 #include "src/transfer/internal_kernel.hpp"
 #include "support/text.hpp"
@@ -65,11 +65,18 @@ TEST(Ptx, OnlyKernelsWithoutBarriersReportTheirOwnEnd) {
 }
 
 TEST(Ptx, OnlyStoresThatNarrowGoThroughAnIntegerRegister) {
-  EXPECT_EQ(typeNarrowStores("\tst.shared.v2.b8 \t[%rd1+2], {%rs3, 7};"),
+  EXPECT_EQ(repairForAssembler("\tst.shared.v2.b8 \t[%rd1+2], {%rs3, 7};"),
             "\t{ .reg .u16 %bits0; mov.b16 %bits0, %rs3;\tst.shared.v2.b8 \t[%rd1+2], {%bits0, 7}; }\n");
-  EXPECT_EQ(typeNarrowStores("\tst.global.b32 \t[%rd1], %r2;"), "\tst.global.b32 \t[%rd1], %r2;\n");
+  EXPECT_EQ(repairForAssembler("\tst.global.b32 \t[%rd1], %r2;"), "\tst.global.b32 \t[%rd1], %r2;\n");
   EXPECT_THAT(ptxOf("kernel void k(global short* a, float x) { *a = as_int(x + 1); }")[0].text,
               HasSubstr("], %bits0;"));
+}
+
+TEST(Ptx, TheHighHalfOfAProductComesFromAShift) {
+  for (const char* use : {"*out = a * b >> 32;", "*(global uint2*)out = as_uint2(a * b) * 3;"}) {
+    EXPECT_THAT(ptxOf(format("kernel void k(global uint* out, ulong a, ulong b) {{ {} }}", use))[0].text,
+                testing::AllOf(HasSubstr("shr.u64"), Not(testing::ContainsRegex("mov\\.b64[ \t]*\\{"))));
+  }
 }
 
 TEST(Ptx, AssemblesWithPtxas) {

@@ -1,0 +1,68 @@
+#include "backend/nvidia/ptx_repairs.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
+
+#include "support/text.hpp"
+
+namespace cruller::backend::nvidia {
+
+using namespace llvm;
+
+namespace {
+
+using Parts = SmallVector<StringRef>;
+
+/// Zero for anything that is not a register.
+unsigned registerBits(StringRef operand) {
+  return operand.starts_with("%rs") ? 16 : operand.starts_with("%rd") ? 64 : operand.starts_with("%r") ? 32 : 0;
+}
+
+/// A store may take the low bits of a wider register. Where float arithmetic wrote that register, the assembler
+/// converts the number instead, unless it passes through an integer register.
+std::string typeNarrowStore(StringRef line) {
+  // The instruction up to its values, their size, and the values.
+  static const Regex store(R"(^(.*\.b(8|16|32)[[:space:]].*\], \{?)([^};]*)(.*))");
+  Parts parts;
+  if (!store.match(line, &parts)) return line.str();
+  std::string moves;
+  SmallVector<std::string> values;
+  for (const StringRef value : split(parts[3], ", ")) {
+    const unsigned bits = registerBits(value);
+    if (bits <= std::stoul(parts[2].str())) {
+      values.push_back(value.str());
+      continue;
+    }
+    values.push_back(format("%bits{}", values.size()));
+    moves += format(" .reg .u{0} {1}; mov.b{0} {1}, {2};", bits, values.back(), value.str());
+  }
+  return moves.empty() ? line.str()
+                       : format("\t{{{}{}{}{} }}", moves, parts[1].str(), join(values, ", "), parts[4].str());
+}
+
+/// A move may take 64 bits apart. The assembler treats the high half of a product as if it were the product, and
+/// regroups it with later factors, unless it comes from a shift.
+std::string shiftOutHalves(StringRef line) {
+  static const Regex unpacking(R"(\{(_|%r[0-9]+), (%r[0-9]+)\}, (%rd[0-9]+);)");
+  Parts parts;
+  if (!unpacking.match(line, &parts)) return line.str();
+  return format("\t{{ .reg .u64 %whole; mov.b64 %whole, {};{} shr.u64 %whole, %whole, 32; cvt.u32.u64 {}, %whole; }}",
+                parts[3].str(), parts[1] == "_" ? "" : format(" cvt.u32.u64 {}, %whole;", parts[1].str()),
+                parts[2].str());
+}
+
+}  // namespace
+
+std::string repairForAssembler(std::string_view ptx) {
+  std::string result;
+  for (const StringRef line : split(ptx, '\n')) {
+    const StringRef instruction = line.ltrim();
+    result += instruction.starts_with("st.")       ? typeNarrowStore(line)
+              : instruction.starts_with("mov.b64") ? shiftOutHalves(line)
+                                                   : line.str();
+    result += '\n';
+  }
+  return result;
+}
+
+}  // namespace cruller::backend::nvidia
