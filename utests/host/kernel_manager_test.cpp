@@ -66,6 +66,13 @@ TEST_P(Sources, KeepTheirOwnLineNumbersInTheLog) {
                     HasSubstr("<postfix>:2:")));
 }
 
+TEST(Logs, GetTheirOwnLineNumbersFromADriverThatIgnoresLineDirectives) {
+  const auto source =
+      ProgramSource::fromString("a\r\nb\r\nc\r\n", {.prefix = "\n\n\n\nd\n", .postfix = "\ne"}, "own.cl");
+  EXPECT_EQ(source.withOwnPlaces("<kernel>:6:22: d\n<kernel>:12:3: c\n<kernel>:17:1: e <kernel>:"),
+            "<prefix>:5:22: d\nown.cl:3:3: c\n<postfix>:2:1: e <kernel>:");
+}
+
 DEVICE_SUITE(Kernels);
 
 TEST_P(Kernels, CompileOnFirstUse) {

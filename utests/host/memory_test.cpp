@@ -93,6 +93,24 @@ TEST_P(Buffers, MoveRandomBoxesAsTheModelDoes) {
   }
 }
 
+TEST_P(Buffers, CanMoveABoxRowByRow) {
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    BoxModel model(seed);
+    const BoxModel::Side from = model.side();
+    const BoxModel::Side to = model.side();
+    const Buffer source(from.bytes);
+    Bytes found = to.bytes;
+    const auto readRow = [&](size_t offset, size_t hostOffset, cl_command_queue queue, auto... events) {
+      return clEnqueueReadBuffer(queue, source(), CL_FALSE, offset, model.box.width, &found[hostOffset], events...);
+    };
+    detail::submit(device, blocking(), "reading", [&](auto... arguments) {
+      return detail::enqueueRows(model.box, {model.box, from.layout, from.bytes.size(), ""},
+                                 {model.box, to.layout, found.size(), ""}, readRow, arguments...);
+    });
+    ASSERT_EQ(found, model.afterCopy(from, to)) << "seed " << seed;
+  }
+}
+
 TEST_P(Buffers, CopyRandomBoxesToImagesAsTheModelDoes) {
   SKIP_WITHOUT_IMAGES();
   for (unsigned seed = 0; seed < 60; ++seed) {

@@ -2,6 +2,7 @@
 
 #include "cruller/host/image.hpp"
 #include "cruller/host/mapping.hpp"
+#include "cruller/host/rows.hpp"
 
 namespace cruller::host {
 
@@ -47,10 +48,9 @@ class Buffer : public cl::Buffer {
     detail::require(offset % subBufferAlignment() == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET, "a sub-buffer's offset of ",
                     offset, " is not a multiple of ", subBufferAlignment());
     cl_buffer_region region{offset, bytes};
-    const Buffer* root = this;
-    for (; root->parent_; root = root->parent()) region.origin += root->offset_;
+    for (const Buffer* part = this; part->parent_; part = part->parent()) region.origin += part->offset_;
     if (flags == 0) flags = detail::flagsOf(*this) & ~cl_mem_flags{CL_MEM_ALLOC_HOST_PTR};
-    cl_mem handle = detail::create("a sub-buffer", clCreateSubBuffer, root->get(), flags,
+    cl_mem handle = detail::create("a sub-buffer", clCreateSubBuffer, root().get(), flags,
                                    cl_buffer_create_type{CL_BUFFER_CREATE_TYPE_REGION}, &region);
     Buffer part(cl::Memory(handle, false), device_);
     part.parent_ = std::make_shared<const Buffer>(*this);
@@ -81,12 +81,14 @@ class Buffer : public cl::Buffer {
   /// A box of depth 1 is a rectangle.
   cl::Event readBox(const HostTarget& target, const Extent& box, const Layout& inBuffer, const Layout& onHost = {},
                     const Sync& sync = blocking()) const {
-    return transferBox(clEnqueueReadBufferRect, "reading a box", target, box, inBuffer, onHost, sync);
+    return transferBox(clEnqueueReadBufferRect, clEnqueueReadBuffer, "reading a box", target, box, inBuffer, onHost,
+                       sync);
   }
 
   cl::Event writeBox(const HostSource& source, const Extent& box, const Layout& inBuffer, const Layout& onHost = {},
                      const Sync& sync = blocking()) const {
-    return transferBox(clEnqueueWriteBufferRect, "writing a box", source, box, inBuffer, onHost, sync);
+    return transferBox(clEnqueueWriteBufferRect, clEnqueueWriteBuffer, "writing a box", source, box, inBuffer, onHost,
+                       sync);
   }
 
   cl::Event copyBoxTo(const Buffer& target, const Extent& box, const Layout& inSource, const Layout& inTarget = {},
@@ -95,9 +97,17 @@ class Buffer : public cl::Buffer {
     if (box.empty()) return detail::submitNothing(device_, sync);
     const detail::PlacedBox from(box, inSource, size_, "a source");
     const detail::PlacedBox to(box, inTarget, target.size_, "a target");
+    const auto copyRow = [&](size_t offset, size_t targetOffset, cl_command_queue queue, auto... events) {
+      return clEnqueueCopyBuffer(queue, get(), target(), offset, targetOffset, box.width, events...);
+    };
     return detail::submit(device_, sync, "copying a box", [&](cl_command_queue queue, auto... events) {
-      return clEnqueueCopyBufferRect(queue, get(), target(), from.origin.data(), to.origin.data(), box.array().data(),
-                                     from.rowPitch, from.slicePitch, to.rowPitch, to.slicePitch, events...);
+      const cl_int result =
+          clEnqueueCopyBufferRect(queue, get(), target(), from.origin.data(), to.origin.data(), box.array().data(),
+                                  from.rowPitch, from.slicePitch, to.rowPitch, to.slicePitch, events...);
+      // Within one buffer, the refusal may be of an overlap that single rows would not show.
+      return result == CL_INVALID_VALUE && root().get() != target.root().get()
+                 ? detail::enqueueRows(box, from, to, copyRow, queue, events...)
+                 : result;
     });
   }
 
@@ -151,6 +161,8 @@ class Buffer : public cl::Buffer {
   }
 
  private:
+  [[nodiscard]] const Buffer& root() const { return parent_ ? parent_->root() : *this; }
+
   static cl::Memory allocate(const Device& device, cl_mem_flags flags, size_t bytes, const void* contents) {
     return cl::Memory(detail::create("a buffer of " + std::to_string(bytes) + " bytes", clCreateBuffer,
                                      device.context()(), flags, bytes, const_cast<void*>(contents)),
@@ -170,15 +182,21 @@ class Buffer : public cl::Buffer {
   }
 
   template <typename Byte>
-  cl::Event transferBox(auto function, const char* action, const HostMemory<Byte>& range, const Extent& box,
-                        const Layout& inBuffer, const Layout& onHost, const Sync& sync) const {
+  cl::Event transferBox(auto function, auto rowFunction, const char* action, const HostMemory<Byte>& range,
+                        const Extent& box, const Layout& inBuffer, const Layout& onHost, const Sync& sync) const {
     if (box.empty()) return detail::submitNothing(device_, sync);
     const detail::PlacedBox here(box, inBuffer, size_, "a buffer");
     const detail::PlacedBox there(box, onHost, range.size(), "host memory");
     const HostMemory<Byte> host = range.part(there.start, there.bytes).lastingFor(sync);
+    const auto moveRow = [&](size_t offset, size_t hostOffset, cl_command_queue queue, auto... events) {
+      return rowFunction(queue, get(), CL_FALSE, offset, box.width, host.data() + (hostOffset - there.start),
+                         events...);
+    };
     const auto enqueue = [&](cl_command_queue queue, auto... events) {
-      return function(queue, get(), CL_FALSE, here.origin.data(), Origin{}.data(), box.array().data(), here.rowPitch,
-                      here.slicePitch, there.rowPitch, there.slicePitch, host.data(), events...);
+      const cl_int result =
+          function(queue, get(), CL_FALSE, here.origin.data(), Origin{}.data(), box.array().data(), here.rowPitch,
+                   here.slicePitch, there.rowPitch, there.slicePitch, host.data(), events...);
+      return result == CL_INVALID_VALUE ? detail::enqueueRows(box, here, there, moveRow, queue, events...) : result;
     };
     return detail::submit(device_, sync, action, enqueue, host.owner());
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <string_view>
 
 #include "cruller/host/device.hpp"
@@ -36,23 +37,41 @@ class ProgramSource {
     cl::Program program(detail::create("a program", clCreateProgramWithSource, device.context()(), 1U, &text, nullptr));
     const cl_int result = clBuildProgram(program(), 1, &device.id()(), options_.c_str(), nullptr, nullptr);
     if (result == CL_SUCCESS) return program;
-    auto log = detail::query<std::string>(clGetProgramBuildInfo, program(), device.id()(), CL_PROGRAM_BUILD_LOG);
+    const auto log = detail::query<std::string>(clGetProgramBuildInfo, program(), device.id()(), CL_PROGRAM_BUILD_LOG);
+    throw BuildError(result, "building " + name_ + " failed: " + errorName(result) + "\n", withOwnPlaces(log));
+  }
+
+  /// A driver's build log, with the names and line numbers of the parts even if the driver mishandles `#line`.
+  [[nodiscard]] std::string withOwnPlaces(std::string log) const {
     // Intel's runtime leaves the escapes in.
     const std::string spelling = escaped(name_);
     for (size_t at = 0; spelling != name_ && (at = log.find(spelling, at)) != std::string::npos; at += name_.size()) {
       log.replace(at, spelling.size(), name_);
     }
-    throw BuildError(result, "building " + name_ + " failed: " + errorName(result) + "\n", log);
+    // NVIDIA's driver counts lines from the start of the whole text.
+    constexpr std::string_view kWhole = "<kernel>:";
+    for (size_t at = 0; name_ != "<kernel>" && (at = log.find(kWhole, at)) != std::string::npos; ++at) {
+      size_t line = 0;
+      const char* end = std::from_chars(&log[at + kWhole.size()], log.data() + log.size(), line).ptr;
+      const std::array<std::string, 3> names{"<prefix>", name_, "<postfix>"};
+      const auto index = std::ranges::count_if(directiveLines_, [&](size_t directive) { return directive < line; });
+      if (index == 0) continue;
+      const std::string place = names[index - 1] + ':' + std::to_string(line - directiveLines_[index - 1]);
+      log.replace(at, end - &log[at], place);
+      at += place.size() - 1;
+    }
+    return log;
   }
 
   friend bool operator==(const ProgramSource&, const ProgramSource&) = default;
 
  private:
   ProgramSource(const std::string& name, std::string_view text, const BuildSettings& settings)
-      : name_(name),
-        text_(part("<prefix>", withoutMark(settings.prefix, "the prefix")) + part(name, text) +
-              part("<postfix>", withoutMark(settings.postfix, "the postfix"))),
-        options_("-cl-kernel-arg-info " + settings.options) {}
+      : name_(name), options_("-cl-kernel-arg-info " + settings.options) {
+    append("<prefix>", withoutMark(settings.prefix, "the prefix"));
+    append(name, text);
+    append("<postfix>", withoutMark(settings.postfix, "the postfix"));
+  }
 
   /// A compiler skips a byte order mark only at the very start, and the text would end at a null byte.
   static std::string_view withoutMark(std::string_view text, std::string_view name) {
@@ -62,10 +81,10 @@ class ProgramSource {
     return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
   }
 
-  static std::string part(std::string_view name, std::string_view text) {
-    if (text.empty()) return "\n";
+  void append(std::string_view name, std::string_view text) {
+    directiveLines_.push_back(std::ranges::count(text_, '\n') + 1);
     // The second line end is for a text whose last character is a backslash.
-    return "#line 1 \"" + escaped(name) + "\"\n" + std::string(text) + "\n\n";
+    text_ += text.empty() ? "\n" : "#line 1 \"" + escaped(name) + "\"\n" + std::string(text) + "\n\n";
   }
 
   /// For a string literal. The escapes are octal, since Intel's runtime ends a `#line` name at any quotation mark.
@@ -113,6 +132,7 @@ class ProgramSource {
   std::string name_;
   std::string text_;
   std::string options_;
+  std::vector<size_t> directiveLines_;  ///< The line of the whole text that comes before each part.
 };
 
 }  // namespace cruller::host

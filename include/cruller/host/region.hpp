@@ -70,7 +70,6 @@ struct PlacedBox : Layout {
   size_t start;
   size_t bytes;  ///< From the first to the last, with the gaps.
 
- private:
   [[nodiscard]] size_t offsetOf(const Origin& at) const {
     return multiplyAdd(at[2], slicePitch, multiplyAdd(at[1], rowPitch, at[0]));
   }
