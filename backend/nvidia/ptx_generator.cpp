@@ -85,10 +85,12 @@ void narrowAtomicScopes(Function& entry) {
 }
 
 /// OpenCL allows float division 2.5 ulp unless the program asks for better, and the quick form is within 2.
-void useQuickDivision(Function& entry) {
+/// Optimisation can lose that permission, but may also turn a division by a constant into a product.
+void useQuickDivision(Function& entry, bool leavesConstants) {
   for (BinaryOperator* division : collect<BinaryOperator>(entry)) {
     if (division->getOpcode() != Instruction::FDiv || !division->getType()->getScalarType()->isFloatTy() ||
-        division->hasApproxFunc() || cast<FPMathOperator>(division)->getFPAccuracy() < 2) {
+        division->hasApproxFunc() || cast<FPMathOperator>(division)->getFPAccuracy() < 2 ||
+        (leavesConstants && isa<Constant>(division->getOperand(1)))) {
       continue;
     }
     IRBuilder<> builder(division);
@@ -197,12 +199,13 @@ Ptx generatePtx(const compiler::Module& program, const compiler::KernelInfo& ker
   lowering.flatten(entry);
   for (CallInst* call : compiler::callsTo(entry, "__cruller_capability"))
     compiler::replaceAndErase(*call, ConstantInt::get(call->getType(), target.capability));
+  useQuickDivision(entry, true);
   compiler::runPasses(entry, machine.get(), "nvvm-intr-range");
   lowering.optimize(entry, declareLocalMemory(lowering.module()));
   compiler::runPasses(entry, machine.get(),
                       "loop-unroll<O3>,sroa<modify-cfg>,infer-spaces,early-cse<memssa>,infer-alignment,"
                       "instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg<hoist-common-insts>,mergereturn");
-  useQuickDivision(entry);
+  useQuickDivision(entry, false);
 
   Ptx ptx;
   const SmallVector<ReturnInst*> ends = collect<ReturnInst>(entry);
