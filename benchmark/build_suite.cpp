@@ -86,7 +86,7 @@ std::vector<Case> buildSuite(const SuiteOptions& /*options*/) {
   add("small kernel", "", kSmallBody);
   add("kernel with maths", "", kMathsBody);
   add("kernel with barriers", "", kBarrierBody);
-  add("one kernel of 30", applicationKernels(), kMathsBody);
+  add("one kernel of 40", applicationKernels(), kMathsBody);
   return cases;
 }
 

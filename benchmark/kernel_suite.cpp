@@ -67,6 +67,16 @@ std::vector<KernelCase> applicationCases(size_t zoom) {
        2},
       {"volume_gradient", {edge, edge, edge}, any, {out(Float, edge * edge * edge), cube(edge)}},
       {"volume_rays", {side / 4, side / 4}, any, {out(Float, n / 16), cube(edge), 64}, kFiltered},
+      {"life", square, any, {out(Byte, n), in(Byte, n), number(side)}, 0},
+      {"median", square, {16, 16}, {out(Float, n), in(Float, n), number(side)}},
+      {"softmax", n / 4, 64, {out(Float, n), in(Float, n), cl::Local(256)}},
+      {"search", n / 4, any, {out(Word, n / 4), in(Float, n / 4), in(Float, 4096), 4096}, 0},
+      {"spheres", {side / 2, side / 2}, any, {out(Float, n / 4), in(Float, 128), 32}, 1e-3, 1e-2},
+      {"crc", n / 64, any, {out(Word, n / 64), in(Byte, n), 64}, 0},
+      {"fir", n / 2, any, {out(Float, n / 2), in(Float, n), in(Float, 48), 48}},
+      {"yuv", {side, side}, any, {out(Byte, 4 * n), in(Byte, n), in(Byte, n / 2), number(side)}, 1},
+      {"collatz", n / 8, any, {out(Word, n / 8)}, 0},
+      {"bilateral", {side / 2, side / 2}, {8, 8}, {out(Float, n / 4), in(Float, n / 4), number(side / 2), 3}},
   };
 }
 
@@ -74,19 +84,36 @@ std::vector<KernelCase> applicationCases(size_t zoom) {
 std::vector<KernelCase> heldOutCases(size_t zoom) {
   const size_t side = 1024 * zoom;
   const size_t n = side * side;
+  const size_t edge = zoom == 1 ? 128 : 256;
   const cl::NDRange any = cl::NullRange;
   const cl::NDRange square(side, side);
   return {
-      {"held_out_life", square, any, {out(Byte, n), in(Byte, n), number(side)}, 0},
-      {"held_out_median", square, {16, 16}, {out(Float, n), in(Float, n), number(side)}},
-      {"held_out_softmax", n / 4, 64, {out(Float, n), in(Float, n), cl::Local(256)}},
-      {"held_out_search", n / 4, any, {out(Word, n / 4), in(Float, n / 4), in(Float, 4096), 4096}, 0},
-      {"held_out_spheres", {side / 2, side / 2}, any, {out(Float, n / 4), in(Float, 128), 32}, 1e-3, 1e-2},
-      {"held_out_crc", n / 64, any, {out(Word, n / 64), in(Byte, n), 64}, 0},
-      {"held_out_fir", n / 2, any, {out(Float, n / 2), in(Float, n), in(Float, 48), 48}},
-      {"held_out_yuv", {side, side}, any, {out(Byte, 4 * n), in(Byte, n), in(Byte, n / 2), number(side)}, 1},
-      {"held_out_collatz", n / 8, any, {out(Word, n / 8)}, 0},
-      {"held_out_bilateral", {side / 2, side / 2}, {8, 8}, {out(Float, n / 4), in(Float, n / 4), number(side / 2), 3}},
+      {"held_out_gelu", n, any, {out(Float, n), in(Float, n), in(Float, 768), 768}},
+      {"held_out_layer_norm", n / 4, 128, {out(Float, n), in(Float, n)}},
+      {"held_out_heat_3d",
+       {edge, edge, edge},
+       any,
+       {out(Float, edge * edge * edge), in(Float, edge * edge * edge), number(edge)}},
+      {"held_out_counter_random", n, any, {out(Word, 2 * n), 7}, 0},
+      {"held_out_block_match",
+       {side / 8, side / 8},
+       any,
+       {out(Word, n / 64), in(Byte, n), in(Byte, n + 8), number(side)},
+       0},
+      {"held_out_lennard_jones",
+       n / 16,
+       64,
+       {out(Float, n / 16), in(Float, n / 4), in(Word, 2 * n, n / 16), 32},
+       1e-4,
+       1e-3},
+      {"held_out_haversine", n / 2, any, {out(Float, n / 2), in(Float, n)}},
+      {"held_out_matrix_vector", n / 256, any, {out(Float, n / 256), in(Float, 2 * n), in(Float, 512), 512}},
+      {"held_out_edit_distance", n / 8, any, {out(Word, n / 8), in(Byte, n / 8 * 12), in(Byte, 12)}, 0},
+      {"held_out_tone_map",
+       square,
+       any,
+       {picture(Data::Role::Output, side), picture(Data::Role::Input, side), 3.0F},
+       1},
   };
 }
 

@@ -52,9 +52,10 @@ std::string tableRow(const Comparison& comparison, const Row& row) {
 std::string tableSummary(const Comparison& comparison) {
   const Row* worst = comparison.worstRow();
   if (worst == nullptr) return "No other platform drives this kind of device, so there are no ratios.\n";
-  return format("{} against the fastest peer: geomean {:.2f}x, worst {:.2f}x ({})\n",
-                comparison.targets.front().platform, comparison.geomean().value_or(NAN),
-                Comparison::ratio(*worst).value_or(NAN), worst->what.name);
+  const std::optional<double> geomean = comparison.geomean();
+  return format("{} against the fastest peer: {}worst {:.2f}x ({})\n", comparison.targets.front().platform,
+                geomean ? format("geomean {:.2f}x, ", *geomean) : "", Comparison::ratio(*worst).value_or(NAN),
+                worst->what.name);
 }
 
 std::string toJson(std::span<const Comparison> comparisons) {

@@ -1,5 +1,6 @@
 #include "benchmark/target.hpp"
 
+#include "cruller/host/device.hpp"
 #include "support/text.hpp"
 
 namespace cruller::bench {
@@ -23,20 +24,7 @@ cl::Program Target::build(const std::string& source, const std::string& options)
   return program;
 }
 
-std::vector<cl::Device> allDevices() {
-  // With no driver installed, the loader reports an error rather than an empty list.
-  cl_uint count = 0;
-  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS) return {};
-  std::vector<cl::Platform> platforms;
-  cl::Platform::get(&platforms);
-  std::vector<cl::Device> all;
-  for (const cl::Platform& platform : platforms) {
-    std::vector<cl::Device> devices;
-    platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
-    all.insert(all.end(), devices.begin(), devices.end());
-  }
-  return all;
-}
+std::vector<cl::Device> allDevices() { return host::allDevices(); }
 
 std::string platformNameOf(const cl::Device& device) {
   return cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>();
@@ -44,7 +32,7 @@ std::string platformNameOf(const cl::Device& device) {
 
 std::string describe(const std::exception& error) {
   const auto* call = dynamic_cast<const cl::Error*>(&error);
-  return call != nullptr ? format("{} returned {}", call->what(), call->err()) : error.what();
+  return call != nullptr ? format("{} returned {}", call->what(), errorName(call->err())) : error.what();
 }
 
 }  // namespace cruller::bench
