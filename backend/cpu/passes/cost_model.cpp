@@ -96,6 +96,18 @@ double vectorCost(const ControlTree& tree, const Shapes& shapes, unsigned lanes,
   return cost / lanes;
 }
 
+bool streamsWideValues(const ControlTree& tree, const Shapes& shapes) {
+  const SmallVector<double> weights = blockWeights(tree, shapes, 1);
+  const double heaviest = *max_element(weights);
+  return any_of(zip(tree.blocks(), weights), [&](const auto& weighed) {
+    const auto [block, weight] = weighed;
+    return weight == heaviest && any_of(*block, [&](const Instruction& access) {
+             return isa<LoadInst, StoreInst>(access) && bytesOf(access) >= 16 &&
+                    shapes.of(getLoadStorePointerOperand(&access)).stride == static_cast<int64_t>(bytesOf(access));
+           });
+  });
+}
+
 unsigned registerPressure(const ControlTree& tree, const Shapes& shapes) {
   DenseMap<const Value*, unsigned> positions;
   SmallVector<unsigned> blockStarts;

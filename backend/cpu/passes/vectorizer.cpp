@@ -129,7 +129,8 @@ Plan choosePlan(Function& function, const VectorizerOptions& options) {
     // Several vectors at once hide each other's latency and share the uniform work. That is worth some spills.
     const uint64_t roomForValues = uint64_t{target.vectorBytes} * target.vectorRegisters * 7 / 4;
     const uint64_t pressure = std::max<uint64_t>(registerPressure(tree, shapes), sizeof(float));
-    while (lanes < std::min(maxLanes, 4 * native) && pressure * lanes * 2 <= roomForValues &&
+    const unsigned mostLanes = std::min(maxLanes, streamsWideValues(tree, shapes) ? native : 4 * native);
+    while (lanes < mostLanes && pressure * lanes * 2 <= roomForValues &&
            function.getInstructionCount() * (2 * lanes / native) <= kMaxInterleavedInstructions &&
            privateBytes(function) * lanes * 2 <= 16 * kKiB) {
       lanes *= 2;
@@ -173,7 +174,7 @@ Vectorization vectorize(Function& function, const VectorizerOptions& options) {
   Snapshot original(function);
   prepare(function, options.machine);
   const Plan plan = choosePlan(function, options);
-  if (plan.cost > 1.5 * costAlone) {
+  if (plan.cost > 1.2 * costAlone) {
     original.restore();
     return leaveScalar(function, "its own vector types or scattered accesses make it faster as it is");
   }
