@@ -96,16 +96,18 @@ double vectorCost(const ControlTree& tree, const Shapes& shapes, unsigned lanes,
   return cost / lanes;
 }
 
-bool streamsWideValues(const ControlTree& tree, const Shapes& shapes) {
+unsigned widestStreamedValue(const ControlTree& tree, const Shapes& shapes) {
   const SmallVector<double> weights = blockWeights(tree, shapes, 1);
   const double heaviest = *max_element(weights);
-  return any_of(zip(tree.blocks(), weights), [&](const auto& weighed) {
-    const auto [block, weight] = weighed;
-    return weight == heaviest && any_of(*block, [&](const Instruction& access) {
-             return isa<LoadInst, StoreInst>(access) && bytesOf(access) >= 16 &&
-                    shapes.of(getLoadStorePointerOperand(&access)).stride == static_cast<int64_t>(bytesOf(access));
-           });
-  });
+  int64_t widest = 0;
+  for (const auto [block, weight] : zip(tree.blocks(), weights)) {
+    for (const Instruction& access : *block) {
+      if (weight != heaviest || !isa<LoadInst, StoreInst>(access)) continue;
+      const auto bytes = static_cast<int64_t>(bytesOf(access));
+      if (shapes.of(getLoadStorePointerOperand(&access)).stride == bytes) widest = std::max(widest, bytes);
+    }
+  }
+  return widest;
 }
 
 unsigned registerPressure(const ControlTree& tree, const Shapes& shapes) {

@@ -12,9 +12,8 @@ double scalarCost(llvm::Function& function, const HostTarget& target);
 /// One work-item's share of a vector of `lanes`.
 double vectorCost(const ControlTree& tree, const Shapes& shapes, unsigned lanes, const HostTarget& target);
 
-/// Whether the hottest code moves values such as float4 from or to consecutive places. Transposing several vectors of
-/// those at once spills them, and walks memory out of order.
-bool streamsWideValues(const ControlTree& tree, const Shapes& shapes);
+/// The size of the largest value that the hottest code moves from or to consecutive places.
+unsigned widestStreamedValue(const ControlTree& tree, const Shapes& shapes);
 
 /// The most bytes for each lane that the hottest code keeps in vector registers at once.
 unsigned registerPressure(const ControlTree& tree, const Shapes& shapes);

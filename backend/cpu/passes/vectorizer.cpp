@@ -111,7 +111,7 @@ struct Plan {
   double cost = INFINITY;
 };
 
-Plan choosePlan(Function& function, const VectorizerOptions& options) {
+Plan choosePlan(Function& function, const VectorizerOptions& options, double costAlone) {
   if (options.usesSubGroups) return {0, kSubGroupSize, 0};
   const HostTarget& target = options.target;
   const ControlTree tree(function);
@@ -129,7 +129,14 @@ Plan choosePlan(Function& function, const VectorizerOptions& options) {
     // Several vectors at once hide each other's latency and share the uniform work. That is worth some spills.
     const uint64_t roomForValues = uint64_t{target.vectorBytes} * target.vectorRegisters * 7 / 4;
     const uint64_t pressure = std::max<uint64_t>(registerPressure(tree, shapes), sizeof(float));
-    const unsigned mostLanes = std::min(maxLanes, streamsWideValues(tree, shapes) ? native : 4 * native);
+    // Transposing several vectors of float4 at once spills them, and walks memory out of order. Wider values still
+    // are slow to transpose at all, which matters if the kernel does little else.
+    const unsigned streamed = widestStreamedValue(tree, shapes);
+    const bool onlyTransposes = streamed >= 32 && cost > 0.4 * costAlone;
+    const unsigned mostLanes = std::min(maxLanes, onlyTransposes ? 4 : streamed >= 16 ? native : 4 * native);
+    lanes = std::min(lanes, mostLanes);
+    // Half a vector whose values fit is quicker than a whole one that spills.
+    if (lanes > 8 && pressure * lanes > roomForValues && pressure * lanes <= 2 * roomForValues) lanes /= 2;
     while (lanes < mostLanes && pressure * lanes * 2 <= roomForValues &&
            function.getInstructionCount() * (2 * lanes / native) <= kMaxInterleavedInstructions &&
            privateBytes(function) * lanes * 2 <= 16 * kKiB) {
@@ -173,7 +180,7 @@ Vectorization vectorize(Function& function, const VectorizerOptions& options) {
   const double costAlone = scalarCost(function, options.target);
   Snapshot original(function);
   prepare(function, options.machine);
-  const Plan plan = choosePlan(function, options);
+  const Plan plan = choosePlan(function, options, costAlone);
   if (plan.cost > 1.2 * costAlone) {
     original.restore();
     return leaveScalar(function, "its own vector types or scattered accesses make it faster as it is");
