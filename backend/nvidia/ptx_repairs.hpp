@@ -5,7 +5,7 @@
 
 namespace cruller::backend::nvidia {
 
-/// Spells out the forms of LLVM's PTX that the assembler of CUDA 13.0 gets wrong. The machine code is no longer for it.
+/// Spells out the forms of LLVM's PTX that the assembler of CUDA 13.0 gets wrong. That adds no machine instruction.
 std::string repairForAssembler(std::string_view ptx);
 
 }  // namespace cruller::backend::nvidia
