@@ -30,10 +30,18 @@ std::vector<Case> casesOf(const std::string& suite, const SuiteOptions& options)
   return suite == "kernels" ? kernelSuite(options) : buildSuite(options);
 }
 
+std::regex patternOf(const std::string& text) {
+  try {
+    return std::regex(text);
+  } catch (const std::regex_error& error) {
+    throw Failure(kUsageError, format("--only: {}", error.what()));
+  }
+}
+
 }  // namespace
 
 int runBenchmarks(const BenchArguments& arguments) {
-  const std::regex only(arguments.only);
+  const std::regex only = patternOf(arguments.only);
   std::ostream& table = arguments.printsJson ? std::cerr : std::cout;
   std::ofstream chart;
   if (!arguments.svgPath.empty() && (chart.open(arguments.svgPath), !chart))

@@ -22,6 +22,7 @@ echo "$library" >"$scratch/vendors/cruller.icd"
 [[ $("$cruller" env) == *CRULLER_DEVICES=cpu* ]]
 [[ $("$cruller" --version) == "cruller "* ]]
 [[ $(status_of "$cruller" bench nonsense) == 2 ]]
+[[ $(status_of "$cruller" bench copy --only '(') == 2 ]]
 [[ $("$cruller" bench copy calls kernels build --json --only '4 KiB|finish|^saxpy|small.*cached' 2>/dev/null) == *'"name": "copy 4 KiB"'* ]]
 
 # Whatever C++ library the host process has, however old, the driver takes nothing from it.
