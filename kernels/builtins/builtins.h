@@ -2,7 +2,7 @@
 //
 // Define an overload once, with generic pointers and any image access: the compiler uses it for every address space
 // and access. Define only the scalar overload of anything that works lane by lane. A definition here replaces
-// libclc's, and one in a target's folder replaces both.
+// libclc's, and one in a target's folder replaces both. A target cannot add an overload: builds accept only the others.
 #ifndef CRULLER_BUILTINS_H
 #define CRULLER_BUILTINS_H
 

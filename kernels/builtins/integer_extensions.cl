@@ -18,7 +18,7 @@
   }
 FOR_SIZED_INTEGERS(BIT_OPERATIONS)
 
-// cl_khr_integer_dot_product. Each target supplies `dot` itself.
+// cl_khr_integer_dot_product.
 
 #define DOT_PRODUCTS(Result, A, B, signs)                                                                     \
   BUILTIN Result dot_acc_sat(A##4 a, B##4 b, Result sum) { return add_sat(dot(a, b), sum); }                  \

@@ -232,6 +232,18 @@ TEST_P(Language, TheHighHalfOfAProductIsNotRegroupedWithLaterFactors) {
   EXPECT_THAT(results<cl_uint>(kernel, 3, 1, 1, upload<cl_uint>({1 << 16, 3 << 16, 5}), 3), ElementsAre(1000, 3000, 0));
 }
 
+TEST_P(Language, DotProductsOfBytesHonourEachSign) {
+  const cl::Kernel kernel = kernelOf(R"(
+    kernel void k(global int* out, uint a, uint b) {
+      out[0] = dot(as_uchar4(a), as_uchar4(b));
+      out[1] = dot(as_char4(a), as_char4(b));
+      out[2] = dot(as_uchar4(a), as_char4(b));
+      out[3] = dot(as_char4(a), as_uchar4(b));
+    })",
+                                     kVersion3);
+  EXPECT_THAT(results<int>(kernel, 4, 1, 1, 0x020000ff, 0x030000fe), ElementsAre(64776, 8, -504, -248));
+}
+
 TEST_P(Language, StoringTheLowBitsOfAFloatDoesNotConvertIt) {
   const cl::Kernel kernel = kernelOf(R"(
     #pragma OPENCL EXTENSION cl_khr_fp16 : enable

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "backend/compiler/builtin_linker.hpp"
+#include "backend/compiler/builtin_pack.hpp"
 #include "src/core/features.hpp"
 #include "support/text.hpp"
 #include "utests/internal/shell.hpp"
@@ -75,6 +76,8 @@ TEST(Builtins, EveryDeclaredOverloadLinksForBothTargets) {
     const BuildResult result =
         compile({source, {}}, parseOptions(format("-w -cl-std={}", standard), Step::Build), fullDialect());
     ASSERT_TRUE(result.module) << result.log;
+    // A build refuses a call that only a target defines.
+    EXPECT_THAT(undefinedAfterLinking(*result.module, kCommonSet), testing::Each(testing::StartsWith("__cruller_")));
     EXPECT_THAT(undefinedAfterLinking(*result.module, "nvidia"),
                 testing::Each(testing::AnyOf(isPrimitive, "__cruller_capability()")));
     EXPECT_THAT(undefinedAfterLinking(*result.module, "cpu"),

@@ -30,7 +30,3 @@ bool __cruller_reduces_words(void) { return true; }
 // The lanes of a vector are always in step.
 uint __cruller_shuffle_all(uint value, uint lane) { return __cruller_shuffle(value, lane); }
 uint __cruller_ballot_all(bool vote) { return __cruller_ballot(vote); }
-
-#define DOT(Result, A, B, signs) \
-  BUILTIN Result dot(A##4 a, B##4 b) { return SUM_OF_PRODUCTS(a, b); }
-FOR_BYTE_PAIRS(DOT)
