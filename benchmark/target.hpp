@@ -28,6 +28,11 @@ std::vector<cl::Device> allDevices();
 
 std::string platformNameOf(const cl::Device& device);
 
+/// Makes a failed call of the C API throw as the C++ bindings do.
+inline void check(cl_int code, const char* call) {
+  if (code != CL_SUCCESS) throw cl::Error(code, call);
+}
+
 /// What an exception says, with the OpenCL error code if it has one.
 std::string describe(const std::exception& error);
 

@@ -19,10 +19,6 @@ HostBlock allocate(size_t bytes) {
   return {static_cast<unsigned char*>(std::aligned_alloc(4096, roundUp(bytes, 4096))), std::free};
 }
 
-void check(cl_int code, const char* call) {
-  if (code != CL_SUCCESS) throw cl::Error(code, call);
-}
-
 cl_image_format formatOf(size_t pixelBytes) {
   if (pixelBytes <= 2) return {pixelBytes == 1 ? cl_channel_order{CL_R} : CL_RG, CL_UNSIGNED_INT8};
   return {CL_RGBA, pixelBytes == 4   ? cl_channel_type{CL_UNSIGNED_INT8}

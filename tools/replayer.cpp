@@ -1,15 +1,13 @@
 #include "tools/replayer.hpp"
 
+#include "benchmark/target.hpp"
 #include "support/text.hpp"
 
 namespace cruller::tools {
 namespace {
 
+using bench::check;
 using records::Capture;
-
-void check(cl_int code, const char* function) {
-  if (code != CL_SUCCESS) throw cl::Error(code, function);
-}
 
 /// A capture has the layers of every array along z, but OpenCL has those of a 1D array along y.
 Size3 regionOf(const Capture::Image& image) {
