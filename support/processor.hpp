@@ -11,10 +11,14 @@ inline void pauseProcessor() { _mm_pause(); }
 
 inline constexpr size_t kCacheLineBytes = 64;
 
-/// Copies to a whole cache line, past the cache.
-inline void streamLine(void* to, const void* from) {
-  for (size_t part = 0; part < kCacheLineBytes / sizeof(__m128i); ++part)
-    _mm_stream_si128(static_cast<__m128i*>(to) + part, _mm_loadu_si128(static_cast<const __m128i*>(from) + part));
+inline constexpr size_t kStreamingStoreBytes = sizeof(__m128i);
+
+/// Copies past the cache. `to` and `bytes` are multiples of kStreamingStoreBytes. It is fast only where stores that
+/// follow one another fill whole lines.
+inline void streamAligned(std::byte* to, const std::byte* from, size_t bytes) {
+#pragma GCC unroll 4
+  for (size_t at = 0; at < bytes; at += kStreamingStoreBytes)
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + at), _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at)));
 }
 
 /// Makes streaming stores visible to other threads.

@@ -13,15 +13,16 @@ namespace {
 constexpr uint64_t kMinStreamedRowBytes = 16 * kCacheLineBytes;
 
 void streamRow(std::byte* to, const std::byte* from, size_t bytes) {
-  size_t at = std::min(bytes, -reinterpret_cast<uintptr_t>(to) % kCacheLineBytes);
-  std::memcpy(to, from, at);
-  for (; at + kCacheLineBytes <= bytes; at += kCacheLineBytes) streamLine(to + at, from + at);
-  std::memcpy(to + at, from + at, bytes - at);
+  const size_t begin = std::min(bytes, -reinterpret_cast<uintptr_t>(to) % kCacheLineBytes);
+  const size_t end = bytes - ((bytes - begin) % kCacheLineBytes);
+  std::memcpy(to, from, begin);
+  streamAligned(to + begin, from + begin, end - begin);
+  std::memcpy(to + end, from + end, bytes - end);
 }
 
 template <typename Move>
 void forEachRow(const Copy& copy, Move move) {
-  const auto& [to, from, extent] = copy;
+  const auto [to, from, extent] = copy;  // Not references: a store of bytes might change those.
   for (uint64_t slice = 0; slice < extent.slices; ++slice) {
     for (uint64_t row = 0; row < extent.rows; ++row) {
       move(std::bit_cast<std::byte*>(to.start + (slice * to.slicePitch) + (row * to.rowPitch)),
@@ -31,13 +32,35 @@ void forEachRow(const Copy& copy, Move move) {
   }
 }
 
+/// Rows of `kBytes` to twice that, as two moves that may overlap: a call for each row would cost several times more.
+template <size_t kBytes>
+void moveShortRow(std::byte* to, const std::byte* from, size_t bytes) {
+  std::array<std::byte, kBytes> head;
+  std::array<std::byte, kBytes> tail;
+  std::memcpy(head.data(), from, kBytes);
+  std::memcpy(tail.data(), from + bytes - kBytes, kBytes);
+  std::memcpy(to, head.data(), kBytes);
+  std::memcpy(to + bytes - kBytes, tail.data(), kBytes);
+}
+
+template <size_t kBytes = 1>
+void moveRows(const Copy& copy) {
+  if constexpr (kBytes > kCacheLineBytes) {
+    forEachRow(copy, std::memmove);
+  } else if (copy.extent.rowBytes < 2 * kBytes) {
+    forEachRow(copy, [](auto... row) { moveShortRow<kBytes>(row...); });
+  } else {
+    moveRows<2 * kBytes>(copy);
+  }
+}
+
 /// Packs them into long ones on the way to a packed destination.
 void streamShortRows(const Copy& copy) {
-  std::array<std::byte, 8 * kKiB> relay;
+  alignas(kCacheLineBytes) std::array<std::byte, 8 * kKiB> relay;
   const Pieces pieces(copy, relay.size());
   for (uint64_t index = 0; index < pieces.count(); ++index) {
     const auto [to, from, extent] = pieces[index];
-    forEachRow({Surface::packed(reinterpret_cast<uint64_t>(relay.data()), extent), from, extent}, std::memcpy);
+    moveRows({Surface::packed(reinterpret_cast<uint64_t>(relay.data()), extent), from, extent});
     streamRow(std::bit_cast<std::byte*>(to.start), relay.data(), extent.bytes());
   }
 }
@@ -85,14 +108,17 @@ bool overlaps(const Copy& copy) {
 }
 
 void copyOnHost(const Copy& copy, Stores stores) {
+  if (copy.extent.bytes() == 0) return;
   const Copy flat = collapse(copy);
   const auto& [to, from, extent] = flat;
-  const bool isPacked = to.end(extent) == to.start + extent.bytes();
+  const bool isPacked = to.isPacked(extent);
   if (stores == Stores::Cached || (extent.rowBytes < kMinStreamedRowBytes && !isPacked)) {
-    forEachRow(flat, std::memmove);
+    moveRows(flat);
     return;
   }
-  if (extent.rowBytes >= kMinStreamedRowBytes) {
+  if (isPacked && (to.start | extent.rowBytes) % kStreamingStoreBytes == 0) {
+    forEachRow(flat, [](auto... row) { streamAligned(row...); });
+  } else if (extent.rowBytes >= kMinStreamedRowBytes) {
     forEachRow(flat, streamRow);
   } else {
     streamShortRows(flat);

@@ -34,6 +34,7 @@ struct Surface {
   [[nodiscard]] uint64_t end(const Extent& extent) const {
     return at({extent.rowBytes, extent.rows - 1, extent.slices - 1}).start;
   }
+  [[nodiscard]] bool isPacked(const Extent& extent) const { return end(extent) == start + extent.bytes(); }
 };
 
 struct Copy {

@@ -17,6 +17,8 @@ constexpr auto kIdleSpin = 200us;
 constexpr auto kJoinSpin = 500us;
 // A thread that posts a task and at once waits for it does better to run it itself, with the workers as helpers.
 constexpr auto kPosterHeadStart = 1us;
+// By then, going without helpers has cost as much as waking them would.
+constexpr unsigned kStreakBeforeWaking = 3;
 
 constexpr size_t kStackBytes = 16 * kMiB;
 
@@ -68,6 +70,15 @@ void WorkerPool::share(unsigned helpers, FunctionRef<void()> body) {
     helperLeft_.wait(lock, alone);
   }
   if (failure || work.failure) std::rethrow_exception(failure ? failure : work.failure);
+}
+
+void WorkerPool::shareBrief(unsigned helpers, FunctionRef<void()> body) {
+  thread_local std::chrono::steady_clock::time_point lastEnd;
+  thread_local unsigned streak = 0;
+  const bool follows = std::chrono::steady_clock::now() - lastEnd < kIdleSpin;
+  streak = follows ? std::min(streak + 1, kStreakBeforeWaking) : 0;
+  share(streak == kStreakBeforeWaking ? helpers : 0, body);
+  lastEnd = std::chrono::steady_clock::now();
 }
 
 bool WorkerPool::help(std::thread::id owner) {

@@ -35,6 +35,10 @@ class WorkerPool {
   /// takes pieces of the work until none is left. Returns when all have returned, and rethrows what one threw.
   void share(unsigned helpers, FunctionRef<void()> body);
 
+  /// As `share`, for work so brief that waking a thread costs more than it gains. It gets helpers only while this
+  /// thread brings such work often enough to keep them awake.
+  void shareBrief(unsigned helpers, FunctionRef<void()> body);
+
   /// Lets a waiting thread take a free seat in work that `owner` shares. Returns whether it did.
   bool help(std::thread::id owner);
 

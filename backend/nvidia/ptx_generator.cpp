@@ -98,9 +98,10 @@ class ProgressReports {
     Instruction* resume = &*builder_.GetInsertPoint();
     BasicBlock* alone = resume->getParent();
     onlyIf(builder_.CreateIsNotNull(others));
-    builder_.CreateIntrinsic(Intrinsic::nvvm_membar_gl, {});
+    const SyncScope::ID device = entry_.getContext().getOrInsertSyncScopeID("device");
+    builder_.CreateFence(AtomicOrdering::AcquireRelease, device);
     Value* finished = builder_.CreateAtomicRMW(AtomicRMWInst::UIncWrap, address(offsetof(Progress, counter)), others,
-                                               Align(4), AtomicOrdering::Monotonic);
+                                               Align(4), AtomicOrdering::Monotonic, device);
     BasicBlock* counted = builder_.GetInsertBlock();
     builder_.SetInsertPoint(resume);
     PHINode* before = builder_.CreatePHI(builder_.getInt32Ty(), 2);
@@ -141,7 +142,7 @@ class ProgressReports {
 
   void report(uint64_t ticketsLater) {
     Value* ticket = builder_.CreateAdd(field(offsetof(Progress, previousTicket)), builder_.getInt64(ticketsLater));
-    builder_.CreateIntrinsic(Intrinsic::nvvm_membar_sys, {});
+    builder_.CreateFence(AtomicOrdering::AcquireRelease);
     builder_.CreateAlignedStore(ticket, address(offsetof(Progress, flag)), Align(8), /*isVolatile=*/true);
   }
 
@@ -179,6 +180,7 @@ Ptx generatePtx(const compiler::Module& program, const compiler::KernelInfo& ker
   useQuickDivision(entry, false);
   keepPrefetches(entry);
   keepProductsOfSuccessors(entry);
+  narrowAtomicScopes(entry);
 
   Ptx ptx;
   const SmallVector<ReturnInst*> ends = collect<ReturnInst>(entry);
@@ -186,7 +188,6 @@ Ptx generatePtx(const compiler::Module& program, const compiler::KernelInfo& ker
   ProgressReports reports(entry);
   if (ptx.reportsItsEnd) reports.addAtEnd(*ends[0]);
   reports.addAtStart();
-  narrowAtomicScopes(entry);
   compiler::checkValid(entry);
   compiler::removeUnused(entry);
   // PTX does not allow the dots in LLVM's names.

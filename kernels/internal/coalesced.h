@@ -42,13 +42,12 @@ static void store_span(global uchar* chunk, uint4 data, Span span) {
   if (span.end & 1) chunk[span.end - 1] = tail >> (8 * (span.end - 1));
 }
 
-// A load fetches less than a prefetch does, but holds the work-item up. A copy has loads to wait for anyway.
-static void fetch(const global uchar* address) {
-  if (FILLS) {
-    __builtin_prefetch(address);
-  } else {
-    (void)*(const volatile global uchar*)address;
-  }
+// Writing part of a sector is slow unless the rest is in the cache, or on its way there. Returns a byte to wait for.
+// A prefetch brings in more than a load does, but holds up none of the whole sectors that a fill mixes with the ends.
+static uchar fetch(const struct Walk* walk, const global uchar* address) {
+  if (!FILLS || walk->endChunks != 0) return *(const volatile global uchar*)address;
+  __builtin_prefetch(address);
+  return 0;
 }
 
 #define EACH_PART _Pragma("unroll") for (uint part = 0; part < kCoalescedParts; ++part)
@@ -59,21 +58,29 @@ kernel __attribute__((reqd_work_group_size(kCoalescedGroupSize, 1, 1))) void NAM
                                                                                   SOURCE_PARAMETER,
                                                                                   const struct Walk walk) {
   const uint number = (uint)get_group_id(0) * kCoalescedGroupSize + (uint)get_local_id(0);
-  const Place place = locate(&walk, number);
+  const uint endChunks = FILLS && DIMENSIONS >= 2 ? walk.endChunks : 0;
+  const bool isAtEnd = number < endChunks;
+  const Place place = isAtEnd ? place_in_row(&walk, number / kEndChunksPerRow, number % kEndChunksPerRow)
+                              : locate(&walk, number - endChunks);
   global uchar* row = destination_row(destination, &walk, place);
-  const int start = place.column * kCoalescedChunkBytes - ((uintptr_t)row & walk.leadMask);
+  const int lead = (uintptr_t)row & walk.leadMask;
+  int start = place.column * kCoalescedChunkBytes - lead;
+  if (endChunks != 0) {
+    // The ends' columns jump from the first line to the last. The others' cover the lines between.
+    const int lastLine = ((lead + walk.rowBytes - 1) & -kCoalescedLineBytes) - lead;
+    if (!isAtEnd) start += kCoalescedLineBytes;
+    if (!isAtEnd && start >= lastLine) return;
+    if (isAtEnd && place.column >= kEndChunksPerRow / 2) start += lastLine + lead - kCoalescedLineBytes;
+  }
   const Span span = {ALIGNMENT == 16 ? 0 : max(-start, 0), ALIGNMENT == 16 ? 16 : min(walk.rowBytes - start, 16)};
   if (number >= walk.chunks || start <= -kCoalescedChunkBytes || start >= walk.rowBytes) return;
 
-  // Writing part of a sector is slow unless the rest is already on its way to the cache.
   const bool splitsFirstSector = start <= 0 && (uintptr_t)row % kSectorBytes != 0;
   const bool splitsLastSector =
       start + kCoalescedChunkBytes >= walk.rowBytes && (uintptr_t)(row + walk.rowBytes) % kSectorBytes != 0;
-  if (DIMENSIONS >= 2 && walk.hasRaggedRows && (splitsFirstSector || splitsLastSector)) {
-    EACH_PART {
-      if (PART_EXISTS) fetch(PART_DESTINATION + span.begin);
-    }
-  }
+  const bool fetches = DIMENSIONS >= 2 && walk.hasRaggedRows && (splitsFirstSector || splitsLastSector);
+  uchar old[kCoalescedParts];
+  EACH_PART old[part] = fetches && PART_EXISTS ? fetch(&walk, PART_DESTINATION + span.begin) : 0;
   // All the loads are in flight before the first store waits for one.
   Source from = source_row(SOURCE, &walk, place);
   uint4 data[kCoalescedParts];
@@ -84,6 +91,7 @@ kernel __attribute__((reqd_work_group_size(kCoalescedGroupSize, 1, 1))) void NAM
   const int shift = (uintptr_t)(from + start) & (16 - ALIGNMENT);
   EACH_PART data[part] = load_shifted(from + start + part * walk.sourcePartPitch, shift, span, PART_EXISTS);
 #endif
+  EACH_PART row += old[part] & walk.zero;
   if (span.end - span.begin == 16) {
     EACH_PART {
       if (PART_EXISTS) *(global uint4*)PART_DESTINATION = data[part];

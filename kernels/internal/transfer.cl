@@ -31,13 +31,16 @@ static uint divide(uint* number, uint divisor, uint inverse) {
   return estimate + isShort;
 }
 
-static Place locate(const struct Walk* walk, uint chunk) {
-  Place place = {chunk, 0, 0};
-  if (DIMENSIONS >= 2) {
-    place.row = divide(&place.column, walk->chunksPerRow, walk->chunksPerRowInverse);
-    if (DIMENSIONS == 3) place.slice = divide(&place.row, walk->rows, walk->rowsInverse);
-  }
+// `row` counts on through the slices.
+static Place place_in_row(const struct Walk* walk, uint row, uint column) {
+  Place place = {column, row, 0};
+  if (DIMENSIONS == 3) place.slice = divide(&place.row, walk->rows, walk->rowsInverse);
   return place;
+}
+
+static Place locate(const struct Walk* walk, uint chunk) {
+  const uint row = DIMENSIONS >= 2 ? divide(&chunk, walk->chunksPerRow, walk->chunksPerRowInverse) : 0;
+  return place_in_row(walk, row, chunk);
 }
 
 static global uchar* destination_row(global uchar* destination, const struct Walk* walk, Place place) {

@@ -27,6 +27,8 @@ struct Walk {
   unsigned int allRows;
   unsigned int leadMask;       // A row's first chunk is at its address without these bits.
   unsigned int hasRaggedRows;  // They have gaps between them, and begin or end inside a memory sector.
+  unsigned int endChunks;      // If not zero, the first and last lines of the rows are numbered first, and apart.
+  unsigned int zero;           // To make a value wait for another.
 
   // Where each works alone.
   unsigned int chunksPerItem;
@@ -35,8 +37,9 @@ struct Walk {
 
 // Where work-items cooperate, a chunk is one wide access.
 enum { kCoalescedChunkBytes = 16, kCoalescedParts = 2, kCoalescedGroupSize = 256 };
-// A GPU reads and writes its memory in sectors.
-enum { kSectorBytes = 32 };
+// A GPU reads and writes its memory in sectors, and caches it in lines.
+enum { kSectorBytes = 32, kCoalescedLineBytes = 128 };
+enum { kEndChunksPerRow = 2 * kCoalescedLineBytes / kCoalescedChunkBytes };
 // Where each works alone, a chunk is a run of cache lines.
 enum { kSpanChunkBytes = 65536, kLineBytes = 64, kCachePeriod = 16 };
 

@@ -1,6 +1,7 @@
 #include "src/core/transfers.hpp"
 
 #include "src/core/staging.hpp"
+#include "support/worker_pool.hpp"
 
 namespace cruller::core {
 namespace {
@@ -11,9 +12,17 @@ using transfer::Side;
 
 // Up to this, starting a kernel on the CPU, or waking a copy engine on the GPU, costs more than it gains.
 constexpr uint64_t kSmallBytes = 64 * kKiB;
-constexpr uint64_t kMinStreamedBytes = 32 * kKiB;
-constexpr uint64_t kMaxBounceBytes = 512 * kKiB;
+constexpr uint64_t kMinStreamedBytes = 4 * kKiB;
+// A single run of up to this travels with the command, so it is the processor that reads it.
+constexpr uint64_t kMaxInlineBytes = 24 * kKiB;
+constexpr uint64_t kMaxBouncedWriteBytes = 512 * kKiB;
+constexpr uint64_t kMaxBouncedReadBytes = kMiB;
 constexpr uint64_t kMaxQueuedBounceBytes = 64 * kMiB;
+
+/// What a processor's time goes by, in bytes. Each row costs about as much as a line.
+uint64_t effortOf(const transfer::Extent& extent) {
+  return (extent.rowBytes + transfer::kLineBytes) * extent.rows * extent.slices;
+}
 
 /// Says for the trace which way the bytes go. The last word stands.
 std::unique_ptr<Operation> routed(Route route, const transfer::Extent& extent, std::unique_ptr<Operation> operation) {
@@ -26,8 +35,7 @@ std::unique_ptr<Operation> routed(Route route, const transfer::Extent& extent, s
 
 std::unique_ptr<Operation> makeLaunch(Context& context, Device& device, const transfer::Plan& plan,
                                       const transfer::Extent& extent) {
-  // Each row costs about as much as a line.
-  const bool isBrief = (extent.rowBytes + transfer::kLineBytes) * extent.rows * extent.slices <= 2 * kSmallBytes;
+  const bool isBrief = effortOf(extent) <= 2 * kSmallBytes;
   auto issue = [launches = context.internalKernels(device).prepare(device, plan)](backend::Stream& stream) mutable {
     for (KernelLaunch& launch : launches) launch.issue(stream);
   };
@@ -47,28 +55,28 @@ std::unique_ptr<Operation> makeDirectCopy(Context& context, Device& device, cons
 class SmallRead final : public Operation {
  public:
   SmallRead(Context& context, Device& device, const HostTransfer& transfer)
-      : Operation(Placement::Stream),
-        byEngine_(makePinnedTransfer(context, device, transfer)),
-        byKernel_(makeDirectCopy(context, device, transfer)) {}
+      : Operation(Placement::Stream), context_(context), device_(device), transfer_(transfer) {}
 
   void run(backend::Stream& stream) override {
     const bool isIdle = stream.poll(0) >= stream.mark(false);
-    Operation& chosen = isIdle ? *byEngine_ : *byKernel_;
-    if (note && chosen.note) std::tie(note->route, note->detail) = std::tie(chosen.note->route, chosen.note->detail);
-    chosen.run(stream);
+    const std::unique_ptr<Operation> chosen =
+        (isIdle ? makePinnedTransfer : makeDirectCopy)(context_, device_, transfer_);
+    if (note && chosen->note) std::tie(note->route, note->detail) = std::tie(chosen->note->route, chosen->note->detail);
+    chosen->run(stream);
   }
 
  private:
-  std::unique_ptr<Operation> byEngine_;
-  std::unique_ptr<Operation> byKernel_;
+  Context& context_;
+  Device& device_;
+  HostTransfer transfer_;
 };
 
 /// As makePinnedTransfer, for a stream that also runs the application's kernels.
 std::unique_ptr<Operation> makeQueuedTransfer(Context& context, Device& device, const HostTransfer& transfer) {
-  const transfer::Extent flat = collapse(transfer.copy).extent;
-  if (transfer.isUpload || flat.rows > 1 || flat.rowBytes > kSmallBytes)
+  const auto& [to, from, extent] = transfer.copy;
+  if (transfer.isUpload || extent.bytes() > kSmallBytes || !to.isPacked(extent) || !from.isPacked(extent))
     return makePinnedTransfer(context, device, transfer);
-  return routed(Route::CopyEngine, flat, std::make_unique<SmallRead>(context, device, transfer));
+  return routed(Route::CopyEngine, extent, std::make_unique<SmallRead>(context, device, transfer));
 }
 
 /// Passes a small transfer through one pinned block, so that it can stay in its queue's stream.
@@ -90,14 +98,32 @@ class Bounce final : public Operation {
   Bounce& operator=(const Bounce&) = delete;
 
   void run(backend::Stream& stream) override {
-    if (readsHostMemory) copyOnHost(hostCopy_, stores_);
+    if (readsHostMemory) copyHostPart();
     devicePart_->run(stream);
   }
   void finish() override {
-    if (finishesOnHost) copyOnHost(hostCopy_, stores_);
+    if (finishesOnHost) copyHostPart();
   }
 
  private:
+  static constexpr uint64_t kEffortPerThread = 48 * kKiB;
+  static constexpr uint64_t kMaxThreads = 8;
+  static constexpr uint64_t kShareBytes = 16 * kKiB;
+
+  void copyHostPart() const {
+    const transfer::Pieces shares(hostCopy_, kShareBytes);
+    const uint64_t threads = std::min(
+        {effortOf(hostCopy_.extent) / kEffortPerThread, shares.count(), kMaxThreads, uint64_t{usableProcessors()}});
+    if (threads < 2) {
+      copyOnHost(hostCopy_, stores_);
+      return;
+    }
+    std::atomic<uint64_t> next = 0;
+    WorkerPool::compute().shareBrief(threads - 1, [&] {
+      for (uint64_t index = next++; index < shares.count(); index = next++) copyOnHost(shares[index], stores_);
+    });
+  }
+
   Hardware& hardware_;
   BlockPool::Lease block_;
   transfer::Copy hostCopy_;
@@ -119,7 +145,8 @@ HostTransfer HostTransfer::via(const BlockPool::Block& block) const {
 
 transfer::Stores HostTransfer::hostStores() const {
   // A device is slow to read lines that a processor has in its cache, and takes them away from it.
-  return isUpload && copy.extent.bytes() >= kMinStreamedBytes ? transfer::Stores::Streaming : transfer::Stores::Cached;
+  const uint64_t least = copy.destination.isPacked(copy.extent) ? kMaxInlineBytes + 1 : kMinStreamedBytes;
+  return isUpload && copy.extent.bytes() >= least ? transfer::Stores::Streaming : transfer::Stores::Cached;
 }
 
 transfer::Copy HostTransfer::hostCopy(const BlockPool::Block& block) const {
@@ -166,7 +193,8 @@ std::unique_ptr<Operation> makeHostTransfer(Context& context, Device& device, co
     return operation;
   }
   const uint64_t bytes = transfer.copy.extent.bytes();
-  if (bytes <= kMaxBounceBytes && hardware.bounceBytes < kMaxQueuedBounceBytes) {
+  if (bytes <= (transfer.isUpload ? kMaxBouncedWriteBytes : kMaxBouncedReadBytes) &&
+      hardware.bounceBytes < kMaxQueuedBounceBytes) {
     if (BlockPool::Lease block = hardware.pinnedMemory.take(bytes))
       return routed(Route::Bounce, transfer.copy.extent,
                     std::make_unique<Bounce>(context, device, transfer, std::move(block)));

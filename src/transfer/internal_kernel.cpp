@@ -31,6 +31,8 @@ InternalKernel withAlignment(InternalKernel unaligned, uint64_t multiple) {
 
 unsigned alignmentOf(InternalKernel kernel) { return kAlignments[static_cast<size_t>(kernel) % kAlignments.size()]; }
 
+bool fills(InternalKernel kernel) { return pathOf(kernel).fills; }
+
 std::string nameOf(InternalKernel kernel) {
   const unsigned alignment = alignmentOf(kernel);
   return format("{}_{}", pathOf(kernel).name, alignment == 1 ? "unaligned" : format("align{}", alignment));

@@ -29,6 +29,7 @@ inline constexpr size_t kInternalKernelCount = static_cast<size_t>(InternalKerne
 /// The variant of the same path for addresses, pitches and rows that are all multiples of `multiple`.
 InternalKernel withAlignment(InternalKernel unaligned, uint64_t multiple);
 unsigned alignmentOf(InternalKernel kernel);
+bool fills(InternalKernel kernel);
 
 /// For example buffer_to_image_2d_align16.
 std::string nameOf(InternalKernel kernel);

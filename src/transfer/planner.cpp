@@ -8,6 +8,7 @@ namespace {
 
 // Longer rows lose little to a few idle work-items at their ends.
 constexpr uint64_t kLongRowBytes = 256;
+constexpr uint64_t kMinEndsFirstRowBytes = 3 * kCoalescedLineBytes;
 constexpr uint64_t kManyRows = 4096;
 constexpr uint64_t kRowsPerSliceStart = 12;  // What starting a slice costs a copy engine.
 constexpr uint64_t kClosePitch = 112;
@@ -43,13 +44,18 @@ Copy cutIntoRows(Copy row) {
   return row;
 }
 
-void planCoalescedWalk(Walk& walk, const Copy& piece, unsigned alignment) {
+void planCoalescedWalk(Walk& walk, const Copy& piece, unsigned alignment, bool fills) {
   const auto& [to, from, extent] = piece;
+  const bool splitsSectors = (addressBits(to, extent) | extent.rowBytes) % kSectorBytes != 0;
+  walk.hasRaggedRows = splitsSectors && to.rowPitch > extent.rowBytes ? 1 : 0;
+  // Ragged ends have to be read. Scattered among a fill's writes, each read would make the memory turn around twice.
+  const bool takesEndsFirst = fills && walk.hasRaggedRows != 0 && extent.rowBytes >= kMinEndsFirstRowBytes;
+
   // Numbering from the start of a sector keeps two warps from sharing one.
   const uint64_t pitches = to.rowPitch | to.slicePitch;
-  const uint64_t unit = pitches % kSectorBytes == 0 || extent.rowBytes >= kLongRowBytes
-                            ? uint64_t{kSectorBytes}
-                            : uint64_t{kCoalescedChunkBytes};
+  uint64_t unit = kCoalescedChunkBytes;
+  if (pitches % kSectorBytes == 0 || extent.rowBytes >= kLongRowBytes) unit = kSectorBytes;
+  if (takesEndsFirst) unit = kCoalescedLineBytes;
   // A row that starts inside a unit may end in one more.
   const uint64_t lead = pitches % unit == 0 ? to.start % unit : unit - alignment;
   walk.leadMask = unit - 1;
@@ -57,17 +63,19 @@ void planCoalescedWalk(Walk& walk, const Copy& piece, unsigned alignment) {
   walk.chunksPerItem = 1;
 
   // After this many rows, both sides are aligned as they were.
-  const uint64_t period = kCoalescedChunkBytes / std::gcd(to.rowPitch | from.rowPitch, uint64_t{kCoalescedChunkBytes});
+  const uint64_t kept = takesEndsFirst ? unit : uint64_t{kCoalescedChunkBytes};
+  const uint64_t period = kept / std::gcd(to.rowPitch | from.rowPitch, kept);
   walk.allRows = extent.rows;
   walk.rows = std::min(extent.rows, roundUp(divideUp(extent.rows, kCoalescedParts), period));
   walk.destinationPartPitch = walk.rows * to.rowPitch;
   walk.sourcePartPitch = walk.rows * from.rowPitch;
 
-  const bool splitsSectors = (addressBits(to, extent) | extent.rowBytes) % kSectorBytes != 0;
-  walk.hasRaggedRows = splitsSectors && to.rowPitch > extent.rowBytes ? 1 : 0;
+  if (!takesEndsFirst) return;
+  walk.chunksPerRow -= kEndChunksPerRow;
+  walk.endChunks = extent.slices * walk.rows * kEndChunksPerRow;
 }
 
-Plan::Launch planLaunch(Copy piece, unsigned alignment, unsigned cached, const backend::Capabilities& device) {
+Plan::Launch planLaunch(Copy piece, InternalKernel kernel, unsigned cached, const backend::Capabilities& device) {
   if (device.coalescesAccesses && piece.extent.rows == 1) piece = cutIntoRows(piece);
   const auto& [to, from, extent] = piece;
   Plan::Launch plan{to.start, from.start, {}, 0, 1};
@@ -78,7 +86,7 @@ Plan::Launch planLaunch(Copy piece, unsigned alignment, unsigned cached, const b
   walk.sourceRowPitch = from.rowPitch;
   walk.sourceSlicePitch = from.slicePitch;
   if (device.coalescesAccesses) {
-    planCoalescedWalk(walk, piece, alignment);
+    planCoalescedWalk(walk, piece, alignmentOf(kernel), fills(kernel));
     plan.groupSize = kCoalescedGroupSize;
   } else {
     walk.rows = extent.rows;
@@ -86,7 +94,7 @@ Plan::Launch planLaunch(Copy piece, unsigned alignment, unsigned cached, const b
     walk.chunksPerItem = divideUp(kSpanChunkBytes, std::max<uint64_t>(extent.rowBytes, kLineBytes));
     walk.cachedItems = cached;
   }
-  walk.chunks = walk.chunksPerRow * walk.rows * extent.slices;
+  walk.chunks = walk.endChunks + (walk.chunksPerRow * walk.rows * extent.slices);
   walk.chunksPerRowInverse = UINT32_MAX / walk.chunksPerRow;
   walk.rowsInverse = UINT32_MAX / walk.rows;
   plan.groups = divideUp(walk.chunks, plan.groupSize * walk.chunksPerItem);
@@ -99,8 +107,7 @@ Plan plan(InternalKernel path, const Copy& copy, uint64_t touchedBytes, const ba
   Plan plan{withAlignment(path, multiple), std::nullopt, {}};
   const Pieces pieces(copy, kMaxWalkBytes);
   for (uint64_t index = 0; index < pieces.count(); ++index) {
-    plan.launches.push_back(
-        planLaunch(pieces[index], alignmentOf(plan.kernel), cachedItems(touchedBytes, device), device));
+    plan.launches.push_back(planLaunch(pieces[index], plan.kernel, cachedItems(touchedBytes, device), device));
   }
   return plan;
 }
@@ -122,8 +129,11 @@ bool suitsCopyEngine(const Copy& flat, bool isUpload) {
   }
   // An engine starts sooner, but takes a nanosecond or two for each row. A kernel gains where neighbouring rows cross
   // the bus together: any that are close when it reads them, but only those that it writes with one store each.
+  // The engine is slower still where it has to write parts of sectors.
   const Surface& host = isUpload ? flat.source : flat.destination;
-  if ((extent.rows + kRowsPerSliceStart) * extent.slices < kManyRows || host.rowPitch > kClosePitch) return true;
+  const uint64_t rowsPerSector = isUpload ? divideUp(kSectorBytes, host.rowPitch) : 1;
+  const uint64_t rows = (extent.rows + kRowsPerSliceStart) * extent.slices;
+  if (rows * rowsPerSector < kManyRows || host.rowPitch > kClosePitch) return true;
   const bool storesWholeRows = extent.rowBytes == 4 ? host.start % 4 == 0 : (host.start | extent.rowBytes) % 16 == 0;
   return !isUpload && !(host.rowPitch == extent.rowBytes && extent.rowBytes <= kClosePitch / 2 && storesWholeRows);
 }

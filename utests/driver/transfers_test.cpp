@@ -74,6 +74,38 @@ TEST_P(Transfers, ManyNarrowRowsCrossToAndFromTheHost) {
   }
 }
 
+// On a GPU the first and last lines of such rows are filled apart from the rest.
+TEST_P(Transfers, RaggedRowsAreFilledWhereverTheyMeetALine) {
+  std::mt19937 random(11);
+  for (int round = 0; round < 300 && !HasFailure(); ++round) {
+    const size_t pixelBytes = size_t{1} << (random() % 5);
+    const auto bytes = [&](size_t least, size_t most) {
+      return roundUp(least + (random() % (most - least)), pixelBytes);
+    };
+    const Size3 region{bytes(370, 700), 1 + (random() % 300), 1 + (random() % 3)};
+    const Size3 origin{bytes(0, 140), random() % 2, 0};
+    const size_t pitch = roundUp(origin[0] + region[0] + bytes(0, 40), round % 2 == 0 ? 128 : 1);
+    const Place image = Place::image(CL_MEM_OBJECT_IMAGE3D, {pitch, region[1] + 1, region[2] + 1}, origin);
+    expectRight(*target, {image, std::nullopt, region, pixelBytes});
+  }
+}
+
+// Threads share the host's part of such transfers once a few have come in a row.
+TEST_P(Transfers, ABurstOfMediumTransfersKeepsEachOnesBytes) {
+  constexpr size_t kCount = 40;
+  constexpr size_t kWords = 40'001;
+  std::vector<cl_uint> sent(kCount * kWords);
+  std::iota(sent.begin(), sent.end(), 1);
+  std::vector<cl_uint> received(sent.size());
+  const cl::Buffer buffer = zeros<cl_uint>(sent.size());
+  for (size_t at = 0; at < sent.size(); at += kWords)
+    queue.enqueueWriteBuffer(buffer, CL_FALSE, at * sizeof(cl_uint), kWords * sizeof(cl_uint), &sent[at]);
+  for (size_t at = 0; at < sent.size(); at += kWords)
+    queue.enqueueReadBuffer(buffer, CL_FALSE, at * sizeof(cl_uint), kWords * sizeof(cl_uint), &received[at]);
+  queue.finish();
+  EXPECT_TRUE(received == sent);
+}
+
 TEST_P(Transfers, AHostSlicePitchNeedNotBeWholeRows) {
   constexpr size_t kRowPitch = 12;
   constexpr size_t kSlicePitch = (3 * kRowPitch) + 4;

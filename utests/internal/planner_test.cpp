@@ -70,6 +70,20 @@ TEST(Planner, OnlyLargeTransfersWritePastTheCache) {
   EXPECT_EQ(cached(512 * kMiB), 0);
 }
 
+TEST(Planner, OnlyFillsOfLongRaggedRowsTakeTheEndsFirst) {
+  const auto endChunks = [](uint64_t start, uint64_t rowBytes) {
+    const std::array<std::byte, 1> pattern{};
+    return planFill({start, 1024}, {rowBytes, 10}, Side::Image, pattern, device(true)).launches[0].walk.endChunks;
+  };
+  EXPECT_EQ(endChunks(1, 1000), 10 / kCoalescedParts * kEndChunksPerRow);
+  EXPECT_EQ(endChunks(1, 100), 0);
+  EXPECT_EQ(endChunks(32, 960), 0);
+  EXPECT_EQ(planCopy({{1, 1024}, {kGiB, 1024}, {1000, 10}}, Side::Image, Side::Image, device(true))
+                .launches[0]
+                .walk.endChunks,
+            0);
+}
+
 TEST(Planner, ACopyEngineTakesAllButManyCloseRowsAndPitchesThatItCannotDescribe) {
   const auto upload = [](const Surface& host, const Extent& extent) {
     return suitsCopyEngine({{0, 4096, 4096 * extent.rows}, host, extent}, true);
@@ -79,6 +93,7 @@ TEST(Planner, ACopyEngineTakesAllButManyCloseRowsAndPitchesThatItCannotDescribe)
   };
   EXPECT_TRUE(upload({}, {1}));
   EXPECT_TRUE(upload({0, 9}, {9, 100}));
+  EXPECT_FALSE(upload({0, 4}, {4, 1000}));
   EXPECT_TRUE(upload({0, 1024}, {9, 100'000}));
   EXPECT_FALSE(upload({0, 9}, {9, 100'000}));
   EXPECT_FALSE(upload({0, 64, 192}, {64, 3, 400}));
@@ -89,25 +104,32 @@ TEST(Planner, ACopyEngineTakesAllButManyCloseRowsAndPitchesThatItCannotDescribe)
   EXPECT_FALSE(upload({0, 1000, 2004}, {16, 2, 2}));
 }
 
-TEST(Regions, StreamingStoresWriteWhatCachedOnesDo) {
+TEST(Regions, EitherKindOfStoreWritesTheBoxAndNothingElse) {
   std::mt19937 random(5);
   std::vector<unsigned char> source(64 * kKiB);
   std::ranges::generate(source, std::ref(random));
-  for (int round = 0; round < 300; ++round) {
-    const uint64_t rowBytes = 1 + (random() % (round % 2 == 0 ? 40 : 2100));
+  for (int round = 0; round < 900; ++round) {
+    const uint64_t unit = round % 3 == 0 ? 16 : 1;
+    const uint64_t rowBytes = roundUp(1 + (random() % (round % 2 == 0 ? 140 : 2100)), unit);
     const Extent extent{rowBytes, 1 + (random() % (6000 / rowBytes)), 1 + (random() % 4)};
-    const auto surfaceAt = [&](uint64_t start) {
+    const auto randomSurface = [&] {
       const uint64_t rowPitch = rowBytes + (random() % 2);
-      return Surface{start + (random() % 64), rowPitch, rowPitch * (extent.rows + (random() % 2))};
+      return Surface{roundUp(random() % 64, unit), rowPitch, rowPitch * (extent.rows + (random() % 2))};
     };
-    const Surface to = surfaceAt(0);
-    const Surface from = surfaceAt(reinterpret_cast<uint64_t>(source.data()));
-    const auto copied = [&](Stores stores) {
-      std::vector<unsigned char> bytes(source.size());
-      copyOnHost({to.plus(reinterpret_cast<uint64_t>(bytes.data())), from, extent}, stores);
-      return bytes;
-    };
-    ASSERT_EQ(copied(Stores::Streaming), copied(Stores::Cached)) << "round " << round;
+    const Surface to = randomSurface();
+    const Surface from = randomSurface();
+    std::vector<unsigned char> expected(source.size());
+    for (uint64_t row = 0; row < extent.rows * extent.slices; ++row) {
+      const Size3 origin{0, row % extent.rows, row / extent.rows};
+      std::copy_n(&source[from.at(origin).start], rowBytes, &expected[to.at(origin).start]);
+    }
+    for (const Stores stores : {Stores::Cached, Stores::Streaming}) {
+      std::vector<unsigned char> found(source.size());
+      copyOnHost({to.plus(reinterpret_cast<uint64_t>(found.data())),
+                  from.plus(reinterpret_cast<uint64_t>(source.data())), extent},
+                 stores);
+      ASSERT_EQ(found, expected) << "round " << round;
+    }
   }
 }
 

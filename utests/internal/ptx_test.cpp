@@ -15,15 +15,17 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-std::vector<Ptx> ptxOf(const std::string& source, const std::string& options = "", bool disjoint = true) {
+std::vector<Ptx> ptxOf(const std::string& source, const std::string& options = "", bool disjoint = true,
+                       unsigned capability = 90) {
   const compiler::BuildResult built =
       compile({source, {}}, parseOptions(options, compiler::Step::Build), core::dialectOf({}));
   if (!built.module) throw std::runtime_error(built.log);
   constexpr uint32_t kFormat = (CL_RGBA << 16) | CL_UNORM_INT8;
   std::vector<Ptx> all;
   for (const compiler::KernelInfo& kernel : built.module->kernels) {
-    compiler::runOnCompilerThread(
-        [&] { all.push_back(generatePtx(*built.module, kernel, {disjoint, true, true, {kFormat, kFormat}}, {90})); });
+    compiler::runOnCompilerThread([&] {
+      all.push_back(generatePtx(*built.module, kernel, {disjoint, true, true, {kFormat, kFormat}}, {capability}));
+    });
   }
   return all;
 }
@@ -99,6 +101,12 @@ TEST(Ptx, NativeFunctionsUseTheHardwaresApproximations) {
 TEST(Ptx, OnlyKernelsWithoutBarriersReportTheirOwnEnd) {
   EXPECT_TRUE(ptxOf("kernel void k(global int* a) { *a = 1; }")[0].reportsItsEnd);
   EXPECT_FALSE(ptxOf("kernel void k(global int* a) { barrier(CLK_GLOBAL_MEM_FENCE); *a = 1; }")[0].reportsItsEnd);
+}
+
+TEST(Ptx, AReportFollowsAFenceThatTheHostObserves) {
+  const std::string source = "kernel void k(global int* a) { atomic_inc(a); }";
+  EXPECT_THAT(ptxOf(source)[0].text, HasSubstr("fence.acq_rel.sys"));
+  EXPECT_THAT(ptxOf(source, "", true, 60)[0].text, testing::AllOf(HasSubstr("membar.sys"), Not(HasSubstr("fence"))));
 }
 
 TEST(Ptx, OnlyStoresThatNarrowGoThroughAnIntegerRegister) {

@@ -26,5 +26,23 @@ TEST(WorkerPool, WorkersSleepAfterAnOwnerFinishesFirstWithSeatsToSpare) {
   EXPECT_LT(std::clock() - before, CLOCKS_PER_SEC / 20);
 }
 
+TEST(WorkerPool, BriefWorkGetsHelpersOnlyWhenItKeepsComing) {
+  const std::thread::id owner = std::this_thread::get_id();
+  std::atomic<bool> isHelped = false;
+  const auto offer = [&] {
+    WorkerPool::compute().shareBrief(2, [&] {
+      if (std::this_thread::get_id() != owner) isHelped = true;
+      std::this_thread::sleep_for(2ms);
+    });
+  };
+  for (int round = 0; round < 10; ++round) {
+    std::this_thread::sleep_for(1ms);
+    offer();
+  }
+  EXPECT_FALSE(isHelped);
+  for (int round = 0; round < 5000 && !isHelped; ++round) offer();
+  EXPECT_TRUE(isHelped);
+}
+
 }  // namespace
 }  // namespace cruller
