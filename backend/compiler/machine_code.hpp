@@ -24,7 +24,7 @@ class Variants {
  public:
   /// `matches(key)` recognises the wanted variant; `make()` returns its key and a unique_ptr to it.
   template <typename Matches, typename Make>
-  const Loaded& findOrMake(const Matches& matches, const Make& make) {
+  Loaded& findOrMake(const Matches& matches, const Make& make) {
     const std::scoped_lock lock(mutex_);
     for (const auto& [key, loaded] : variants_) {
       if (matches(key)) return *loaded;

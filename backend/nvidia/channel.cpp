@@ -15,27 +15,11 @@ using namespace std::chrono_literals;
 
 // Every block counts itself on one word, so larger grids would lose more than they gain.
 constexpr uint64_t kMaxReportingBlocks = 512;
+// A wait no longer than this shows that the host, not the GPU, set the pace.
+constexpr auto kBriefWait = 12us;
 constexpr auto kSpin = 3ms;
 constexpr std::chrono::nanoseconds kLongestNap = 2ms;
 constexpr std::chrono::nanoseconds kFaultCheckInterval = 250us;
-
-class Graph final : public Recording {
- public:
-  explicit Graph(cuda::Context context) : context_(context) {}
-  ~Graph() override {
-    const CurrentContext current(context_);
-    if (executable != nullptr) driver().destroyExecutableGraph(executable);
-    if (captured != nullptr) driver().destroyGraph(captured);
-  }
-  Graph(const Graph&) = delete;
-  Graph& operator=(const Graph&) = delete;
-
-  cuda::Graph captured = nullptr;
-  cuda::ExecutableGraph executable = nullptr;
-
- private:
-  cuda::Context context_;
-};
 
 cuda::BoxCopy::Side sideOf(const transfer::Surface& surface, const transfer::Extent& extent) {
   return {.start = surface.start,
@@ -59,19 +43,20 @@ Channel::Channel(cuda::Context context, EventClock& clock, const PinnedMemory& f
 
 void Channel::launch(const Launch& launch) {
   const auto& code = *static_cast<const NvidiaExecutable*>(launch.executable);
-  std::array<unsigned, 3> block{};
-  std::memcpy(block.data(), &launch.arguments[offsetof(abi::LaunchHeader, localSize)], sizeof block);
+  cuda::KernelCall::Shape shape{.grid = {}, .block = {}, .sharedBytes = static_cast<unsigned>(launch.localMemoryBytes)};
+  std::ranges::copy(launch.groups, shape.grid.begin());
+  std::memcpy(shape.block.data(), &launch.arguments[offsetof(abi::LaunchHeader, localSize)], sizeof shape.block);
 
   const CurrentContext current(context_);
   const std::scoped_lock lock(mutex_);
   const bool waitExpected = ++launchesSinceWait_ == launchesBeforeLastWait_;
   const bool reportsEnd = waitExpected && code.reportsItsEnd() && volume(launch.groups) <= kMaxReportingBlocks;
   Progress progress{flagAddress_, counter_, issued_, observed_ > announced_, reportsEnd};
-  if (isRecording_) progress = {};
+  // Arguments that do not change cost a graph less.
+  if (isRecording_ || (progress.atStart | progress.atEnd) == 0) progress = {};
   std::array<void*, 2> parameters{const_cast<std::byte*>(launch.arguments.data()), &progress};
-  check(driver().launch(code.function(), launch.groups[0], launch.groups[1], launch.groups[2], block[0], block[1],
-                        block[2], launch.localMemoryBytes, stream_, parameters.data(), nullptr),
-        "launching a kernel");
+  const bool sparesHost = !isRecording_ && (keepsUp_ || reached() == issued_);
+  code.launcherOn(stream_).launch({code.function(), shape, parameters.data()}, sparesHost);
   if (progress.atStart != 0) announced_ = issued_;
   ++issued_;
   if (progress.atEnd != 0) announced_ = issued_;
@@ -125,10 +110,10 @@ std::unique_ptr<Recording> Channel::record(FunctionRef<void()> issue) {
     failure = std::current_exception();
   }
   isRecording_ = false;
-  const cuda::Result result = driver().endCapture(stream_, &graph->captured);
+  const cuda::Result result = driver().endCapture(stream_, &graph->definition);
   if (failure) std::rethrow_exception(failure);
   check(result, "recording commands");
-  check(driver().instantiateGraph(&graph->executable, graph->captured, 0), "recording commands");
+  check(driver().instantiateGraph(&graph->executable, graph->definition, 0), "recording commands");
   return graph;
 }
 
@@ -155,18 +140,18 @@ Ticket Channel::poll(Ticket wanted) {
 }
 
 void Channel::wait(Ticket ticket) {
+  const unsigned launches = launchesSinceWait_;
   announce(ticket);
   const auto done = [&] { return reached() >= ticket; };
-  const auto start = std::chrono::steady_clock::now();
-  while (std::chrono::steady_clock::now() - start < kSpin) {
-    if (spinUntil(kFaultCheckInterval, done)) return;
-    checkForFault();
-  }
+  const auto waited = [start = std::chrono::steady_clock::now()] { return std::chrono::steady_clock::now() - start; };
+  while (!spinUntil(kFaultCheckInterval, done) && waited() < kSpin) checkForFault();
   // Naps grow with the wait, so that they add little to it and cost little.
   while (!done()) {
     checkForFault();
-    std::this_thread::sleep_for(std::min(kLongestNap, (std::chrono::steady_clock::now() - start) / 64));
+    std::this_thread::sleep_for(std::min(kLongestNap, waited() / 64));
   }
+  // Graphs let the host run ahead, by the time that they save it.
+  if (launches != 0) keepsUp_ = waited() < kBriefWait + (keepsUp_ ? launches * Launcher::kGraphSaving : 0ns);
 }
 
 /// Makes sure that the flag will reach `ticket`, and learns how many launches come before the application waits.

@@ -52,6 +52,7 @@ class Channel {
   std::atomic<Ticket> announced_ = 0;  ///< The stream already holds something that writes this.
   std::atomic<unsigned> launchesSinceWait_ = 0;
   std::atomic<unsigned> launchesBeforeLastWait_ = 1;
+  std::atomic<bool> keepsUp_ = false;  ///< Whether the GPU kept up with the launches that were last waited for.
   std::atomic<uint64_t> lastFaultCheck_ = 0;
 };
 

@@ -18,6 +18,7 @@ using Function = struct FunctionHandle*;
 using Stream = struct StreamHandle*;
 using Event = struct EventHandle*;
 using Graph = struct GraphHandle*;
+using GraphNode = struct GraphNodeHandle*;
 using ExecutableGraph = struct ExecutableGraphHandle*;
 using Linker = struct LinkerHandle*;
 
@@ -80,6 +81,21 @@ struct BoxCopy {
   size_t slices;
 };
 
+/// CUDA_KERNEL_NODE_PARAMS_v1.
+struct KernelCall {
+  struct Shape {
+    std::array<unsigned, 3> grid;
+    std::array<unsigned, 3> block;
+    unsigned sharedBytes;
+
+    bool operator==(const Shape&) const = default;
+  };
+  Function function;
+  Shape shape;
+  void** parameters;
+  void** extra = nullptr;
+};
+
 // Each entry is the name used here, the exported symbol and the parameters.
 #define CRULLER_CUDA_FUNCTIONS(F)                                                                                   \
   F(init, cuInit, unsigned)                                                                                         \
@@ -121,6 +137,9 @@ struct BoxCopy {
   F(waitValue, cuStreamWaitValue64_v2, Stream, Pointer, uint64_t, unsigned)                                         \
   F(beginCapture, cuStreamBeginCapture_v2, Stream, int)                                                             \
   F(endCapture, cuStreamEndCapture, Stream, Graph*)                                                                 \
+  F(createGraph, cuGraphCreate, Graph*, unsigned)                                                                   \
+  F(addKernelNode, cuGraphAddKernelNode, GraphNode*, Graph, const GraphNode*, size_t, const KernelCall*)            \
+  F(updateKernelNode, cuGraphExecKernelNodeSetParams, ExecutableGraph, GraphNode, const KernelCall*)                \
   F(instantiateGraph, cuGraphInstantiateWithFlags, ExecutableGraph*, Graph, uint64_t)                               \
   F(launchGraph, cuGraphLaunch, ExecutableGraph, Stream)                                                            \
   F(destroyGraph, cuGraphDestroy, Graph)                                                                            \

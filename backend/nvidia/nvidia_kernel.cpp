@@ -45,6 +45,12 @@ NvidiaExecutable::NvidiaExecutable(const KernelTarget& target, const std::string
         "loading a kernel");
 }
 
+Launcher& NvidiaExecutable::launcherOn(cuda::Stream stream) const {
+  return launchers_.findOrMake(
+      [&](cuda::Stream key) { return key == stream; },
+      [&] { return std::pair(stream, std::make_unique<Launcher>(module_.get_deleter().context, stream)); });
+}
+
 void NvidiaExecutable::Unload::operator()(cuda::Module module) const {
   const CurrentContext current(context);
   driver().unloadModule(module);

@@ -2,7 +2,7 @@
 
 #include "backend/compiler/machine_code.hpp"
 #include "backend/device.hpp"
-#include "backend/nvidia/cuda_driver.hpp"
+#include "backend/nvidia/launcher.hpp"
 
 namespace cruller::backend::nvidia {
 
@@ -21,6 +21,7 @@ class NvidiaExecutable final : public Executable {
   [[nodiscard]] cuda::Function function() const { return function_; }
   [[nodiscard]] size_t maxThreads() const { return maxThreads_; }
   [[nodiscard]] bool reportsItsEnd() const { return reportsItsEnd_; }
+  [[nodiscard]] Launcher& launcherOn(cuda::Stream stream) const;
 
  private:
   struct Unload {
@@ -32,6 +33,7 @@ class NvidiaExecutable final : public Executable {
   cuda::Function function_ = nullptr;
   int maxThreads_ = 0;
   bool reportsItsEnd_;
+  mutable compiler::Variants<cuda::Stream, Launcher> launchers_;  ///< They refer to the module, so they go first.
 };
 
 class NvidiaKernel final : public Kernel {

@@ -1,4 +1,5 @@
 #include <atomic>
+#include <random>
 #include <thread>
 
 #include "utests/driver/fixture.hpp"
@@ -34,6 +35,38 @@ TEST_P(Events, AUserEventHoldsBackItsQueueButNoOther) {
   EXPECT_EQ(statusOf(blocked), CL_QUEUED);
   gate.setStatus(CL_COMPLETE);
   EXPECT_THAT(download<cl_long>(number), ElementsAre(123));
+}
+
+// On a GPU, launches of a shape that keeps coming share one graph, whose arguments change while it is in flight.
+TEST_P(Events, EachOfManyLikeLaunchesKeepsItsArgumentsAndItsShape) {
+  const cl::Kernel kernel = kernelOf(R"(
+    kernel void k(global uint* hash, uint value, local uint* room, uint last) {
+      if (get_global_id(0) != get_global_size(0) - 1) return;
+      vstore2((uint2)(value, get_global_size(0) + get_local_size(0)), 0, room + last - 1);
+      *hash = *hash * 31 + ((volatile local uint*)room)[last - 1] + ((volatile local uint*)room)[last];
+    })");
+  const std::array queues{queue, cl::CommandQueue(context, device)};
+  const std::array hashes{zeros<cl_uint>(1), zeros<cl_uint>(1)};
+  std::array<cl_uint, 2> expected{};
+  std::mt19937 random(9);
+  for (int run = 0; run < 120; ++run) {
+    const cl_uint local = 32 << (random() % 2);
+    const cl_uint global = local << (random() % 2);
+    const cl_uint words = random() % 3 == 0 ? 7000 : 2;
+    for (size_t left = random() % 200; left > 0; --left) {
+      const size_t which = random() % 2;
+      const cl_uint value = random();
+      cl::KernelFunctor<cl::Buffer, cl_uint, cl::LocalSpaceArg, cl_uint> functor(kernel);
+      cl::CommandQueue chosen = queues[which];
+      functor(cl::EnqueueArgs(chosen, global, local), hashes[which], value, cl::Local(words * sizeof(cl_uint)),
+              words - 1);
+      expected[which] = (expected[which] * 31) + value + global + local;
+      if (random() % (run % 2 == 0 ? 2 : 50) == 0) chosen.finish();
+    }
+  }
+  queues[1].finish();
+  for (size_t which = 0; which < 2; ++which)
+    EXPECT_THAT(download<cl_uint>(hashes[which]), ElementsAre(expected[which]));
 }
 
 // A large write keeps the stream busy for long enough that an unordered read would overtake it.
