@@ -42,7 +42,8 @@ add_test(NAME driver COMMAND driver_tests --gtest_brief=1)
 add_test(NAME internal COMMAND internal_tests --gtest_brief=1)
 set_tests_properties(internal PROPERTIES ENVIRONMENT CRULLER_CACHE_MIB=0)
 foreach(target sse2 sse4 avx2)
-  add_test(NAME driver_${target} COMMAND driver_tests --gtest_brief=1 --gtest_filter=*RandomKernel*/cpu:*Language*/cpu:*Math*/cpu)
+  add_test(NAME driver_${target} COMMAND driver_tests --gtest_brief=1
+           --gtest_filter=*RandomKernel*/cpu:*Language*/cpu:*Math*/cpu:*FastPaths*/cpu)
   set_tests_properties(driver_${target} PROPERTIES ENVIRONMENT "CRULLER_CPU_TARGET=${target};RANDOM_KERNELS=40")
 endforeach()
 # More threads than a small machine has, so that several help with one piece of work.

@@ -1,23 +1,15 @@
 #include "backend/compiler/private_arrays.hpp"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/OptimizationRemarkEmitter.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
-#include <llvm/Transforms/Utils/UnrollLoop.h>
 
 #include <cmath>
 
 #include "backend/compiler/ir_tools.hpp"
+#include "backend/compiler/loop_analyses.hpp"
 #include "support/numeric.hpp"
 
 namespace cruller::compiler {
@@ -100,15 +92,7 @@ bool readsTable(const Instruction& instruction) {
 
 class Unroller {
  public:
-  Unroller(Function& function, TargetMachine& machine)
-      : function_(function),
-        libraryNames_(function.getParent()->getTargetTriple()),
-        library_(libraryNames_),
-        target_(machine.getTargetTransformInfo(function)),
-        assumptions_(function),
-        dominators_(function),
-        loops_(dominators_),
-        evolution_(function, library_, assumptions_, dominators_, loops_) {}
+  Unroller(Function& function, TargetMachine& machine) : function_(function), analyses_(function, machine) {}
 
   /// Returns whether it unrolled anything.
   bool run(uint64_t maxInstructions) {
@@ -127,16 +111,12 @@ class Unroller {
 
     // Inner loops go first, so that no chosen loop is copied. That may blur what is known of their neighbours.
     SmallVector<std::pair<Loop*, unsigned>> counts;
-    const SmallVector<Loop*, 4> outerFirst = loops_.getLoopsInPreorder();
+    const SmallVector<Loop*, 4> outerFirst = analyses_.loops.getLoopsInPreorder();
     for (Loop* loop : reverse(outerFirst)) {
       if (chosen_.contains(loop) && !waitsForOuter(*loop, chosen_)) counts.emplace_back(loop, tripsOf(*loop));
     }
-    OptimizationRemarkEmitter remarks(&function_);
     for (const auto [loop, count] : counts) {
-      if (tripsOf(*loop) == 0 || tripsOf(*loop) > count) continue;
-      UnrollLoopOptions options{};
-      options.Count = count;
-      UnrollLoop(loop, options, &loops_, &evolution_, &dominators_, &assumptions_, &target_, &remarks, true);
+      if (tripsOf(*loop) != 0 && tripsOf(*loop) <= count) analyses_.unroll(*loop, count, false);
     }
     return !counts.empty();
   }
@@ -161,18 +141,19 @@ class Unroller {
   /// The most iterations that it can make; zero if it cannot be unrolled.
   unsigned tripsOf(const Loop& loop) {
     if (!loop.isLoopSimplifyForm() || (hasUnrollTransformation(&loop) & TM_Disable) != 0) return 0;
-    const unsigned trips = evolution_.getSmallConstantMaxTripCount(&loop);
+    const unsigned trips = analyses_.evolution.getSmallConstantMaxTripCount(&loop);
     return trips <= kMaxTrips ? trips : 0;
   }
 
   /// An inner loop whose count varies is left for the next round, which knows it for each copy.
   bool waitsForOuter(const Loop& loop, const Loops& unrolled) {
-    return unrolled.contains(loop.getParentLoop()) && evolution_.getSmallConstantTripCount(&loop) == 0;
+    return unrolled.contains(loop.getParentLoop()) && analyses_.evolution.getSmallConstantTripCount(&loop) == 0;
   }
 
   uint64_t sizeOf(const Loop& loop, const Loops& unrolled) {
     Saturating size = 0;
-    for (const BasicBlock* block : loop.blocks()) size = size + (loops_.getLoopFor(block) == &loop ? block->size() : 0);
+    for (const BasicBlock* block : loop.blocks())
+      size = size + (analyses_.loops.getLoopFor(block) == &loop ? block->size() : 0);
     for (const Loop* inner : loop) size = size + sizeOf(*inner, unrolled);
     if (!unrolled.contains(&loop)) return size.value();
     return (size * divideUp(tripsOf(loop), waitsForOuter(loop, unrolled) ? 2 : 1)).value();
@@ -189,15 +170,15 @@ class Unroller {
       if (term == nullptr || terms.size() > kMaxIndexInstructions) return false;
       if (isa<PHINode>(term) && term->getNumOperands() > 1) {
         const BasicBlock* block = term->getParent();
-        const Loop* loop = loops_.isLoopHeader(block) ? loops_.getLoopFor(block) : nullptr;
+        const Loop* loop = analyses_.loops.isLoopHeader(block) ? analyses_.loops.getLoopFor(block) : nullptr;
         if (loop != nullptr && tripsOf(*loop) != 0) {
           const bool isInside = loop->contains(cast<Instruction>(address.getUser()));
-          if (!isInside && evolution_.getSmallConstantTripCount(loop) == 0) return false;
+          if (!isInside && analyses_.evolution.getSmallConstantTripCount(loop) == 0) return false;
           needed.push_back(loop);
         } else {
           // A fork may fold away, or a loop get a count, once the loops around it are unrolled.
           const BasicBlock* decider =
-              loop != nullptr ? loop->getLoopLatch() : dominators_[block]->getIDom()->getBlock();
+              loop != nullptr ? loop->getLoopLatch() : analyses_.dominators[block]->getIDom()->getBlock();
           const auto* branch = decider != nullptr ? dyn_cast<BranchInst>(decider->getTerminator()) : nullptr;
           if (branch == nullptr || branch->isUnconditional()) return false;
           terms.insert(branch->getCondition());
@@ -213,13 +194,7 @@ class Unroller {
   }
 
   Function& function_;
-  TargetLibraryInfoImpl libraryNames_;
-  TargetLibraryInfo library_;
-  TargetTransformInfo target_;
-  AssumptionCache assumptions_;
-  DominatorTree dominators_;
-  LoopInfo loops_;
-  ScalarEvolution evolution_;
+  LoopAnalyses analyses_;
   Loops chosen_;
   uint64_t instructions_ = function_.getInstructionCount();  ///< Once those are unrolled.
 };

@@ -51,7 +51,8 @@ HostTarget detect() {
     if (!wanted.empty()) log(LogLevel::Error, "{}: this processor cannot run '{}'", settings::kCpuTarget.name, wanted);
     --level;
   }
-  HostTarget target{level->processor, "", level->vectorBytes, level->vectorRegisters, level->vectorBytes >= 64};
+  const bool hasAvx512 = level->vectorBytes >= 64;
+  HostTarget target{level->processor, "", level->vectorBytes, level->vectorRegisters, hasAvx512, hasAvx512};
   std::vector<std::string> features;
   if (isNative) {
     // A processor that LLVM does not know keeps the level's generic tuning.

@@ -16,6 +16,7 @@ struct HostTarget {
   unsigned vectorBytes;
   unsigned vectorRegisters;
   bool hasCheapMasks;  ///< Masked loads and stores of any element cost no more than plain ones.
+  bool convertsLongs;  ///< Vectors of 64-bit integers convert to and from doubles.
 
   /// This processor, or the subset of it that CRULLER_CPU_TARGET names.
   static const HostTarget& get();

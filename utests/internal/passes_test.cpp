@@ -6,6 +6,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/ValueSymbolTable.h>
 #include <llvm/Support/SourceMgr.h>
+#include <llvm/Target/TargetMachine.h>
 
 #include "backend/compiler/ir_tools.hpp"
 #include "backend/cpu/passes/cost_model.hpp"
@@ -64,7 +65,7 @@ class Passes : public testing::Test {
   std::string widened(std::optional<unsigned> tailAxis = std::nullopt, bool narrowOffsets = true) {
     normalizeControlFlow(*function);
     const ControlTree tree(*function);
-    widen(*function, tree, Shapes(tree, 0), {8, narrowOffsets, true}, tailAxis);
+    widen(*function, tree, Shapes(tree, 0), {8, narrowOffsets, true, true}, tailAxis);
     compiler::runPasses(*function, nullptr, "adce");
     return text();
   }
@@ -192,6 +193,33 @@ TEST_F(Passes, BarriersSaveLoadedValuesButRecomputeIds) {
   EXPECT_LT(frameFor("%kept = insertelement <64 x i64> zeroinitializer, i64 %x, i32 0"), 512);
 }
 
+TEST_F(Passes, AWalkAlongARowLoadsEightStepsAtOnce) {
+  parse(R"(
+      %base = addrspacecast ptr %a to ptr addrspace(1)
+      %row = mul i64 %x, %n
+      br label %loop
+    loop:
+      %k = phi i64 [0, %entry], [%next, %loop]
+      %sum = phi float [0.0, %entry], [%added, %loop]
+      %index = add i64 %row, %k
+      %address = getelementptr float, ptr addrspace(1) %base, i64 %index
+      %value = load float, ptr addrspace(1) %address
+      %added = fadd float %sum, %value
+      %next = add i64 %k, 1
+      %more = icmp ult i64 %next, %n
+      br i1 %more, label %loop, label %out
+    out:
+      store float %added, ptr %own)");
+  normalizeControlFlow(*function);
+  const std::unique_ptr<llvm::TargetMachine> machine = HostTarget::get().createMachine();
+  const RowWalks walks = findRowWalks(*function, *machine);
+  EXPECT_TRUE(walks.maps.empty());
+  const ControlTree tree(*function);
+  EXPECT_FALSE(bundleRowWalks(*function, *machine, walks, Shapes(tree, 1)));
+  EXPECT_TRUE(bundleRowWalks(*function, *machine, walks, Shapes(tree, 0)));
+  EXPECT_THAT(text(), HasSubstr("load <8 x float>"));
+}
+
 TEST_F(Passes, TheCostModelPrefersTheContiguousAxis) {
   parse(R"(
     %row = mul i64 %x, %n
@@ -199,8 +227,8 @@ TEST_F(Passes, TheCostModelPrefersTheContiguousAxis) {
     %address = getelementptr i32, ptr %a, i64 %index
     store i32 0, ptr %address)");
   const ControlTree tree(*function);
-  const HostTarget target{"", "", 32, 16, false};
-  EXPECT_LT(4 * vectorCost(tree, Shapes(tree, 1), 8, target), vectorCost(tree, Shapes(tree, 0), 8, target));
+  const HostTarget target{"", "", 32, 16, false, false};
+  EXPECT_LT(4 * vectorCost(tree, Shapes(tree, 1), {}, 8, target), vectorCost(tree, Shapes(tree, 0), {}, 8, target));
 }
 
 }  // namespace

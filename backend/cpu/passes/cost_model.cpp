@@ -22,7 +22,10 @@ constexpr double kSimple = 0.33;
 // A lone work-item mostly waits for its previous result; lanes and vectors overlap theirs.
 constexpr double kDependentFloat = 1.5;
 constexpr double kPerGatheredLane = 1.3;
+constexpr double kPerBundledLane = 0.6;
 constexpr double kPerReplicatedLane = 4;
+// Far less than a vector holds, since the loop may be short.
+constexpr double kMapGain = 8;
 // Enough to find its address and use its value.
 constexpr unsigned kOthersPerGather = 4;
 
@@ -61,7 +64,7 @@ double accessCost(const Instruction& access, Shape address, unsigned lanes, doub
   const auto count = static_cast<double>(WideBuilder::scalarsOf(getLoadStoreType(&access)).size());
   if (address.isUniform()) return 2 * count;
   if (isScattered(access, address)) {
-    return isa<LoadInst>(access) ? lanes * kPerGatheredLane * std::max(1.0, count / 2)
+    return isa<LoadInst>(access) ? lanes * kPerGatheredLane * std::max(1.0, count * (count > 4 ? 0.75 : 0.5))
                                  : lanes * kPerReplicatedLane * count;
   }
   const double elements = std::max(1.0, static_cast<double>(std::abs(address.stride)) * count / bytesOf(access));
@@ -71,12 +74,12 @@ double accessCost(const Instruction& access, Shape address, unsigned lanes, doub
 
 }  // namespace
 
-double scalarCost(Function& function, const HostTarget& target) {
+double scalarCost(Function& function, const RowWalks& walks, const HostTarget& target) {
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
   double cost = 0;
   for (const BasicBlock& block : function) {
-    const double weight = std::pow(kTrips, loops.getLoopDepth(&block));
+    const double weight = std::pow(kTrips, loops.getLoopDepth(&block)) / (walks.maps.contains(&block) ? kMapGain : 1);
     const Loop* loop = loops.getLoopFor(&block);
     if (succ_size(&block) > 1 && (loop == nullptr || !loop->isLoopLatch(&block))) cost += weight * kUnpredictableBranch;
     for (const Instruction& instruction : block) {
@@ -90,7 +93,8 @@ double scalarCost(Function& function, const HostTarget& target) {
   return cost;
 }
 
-double vectorCost(const ControlTree& tree, const Shapes& shapes, unsigned lanes, const HostTarget& target) {
+double vectorCost(const ControlTree& tree, const Shapes& shapes, const RowWalks& walks, unsigned lanes,
+                  const HostTarget& target) {
   double cost = 0;
   for (const auto [block, weight] : zip(tree.blocks(), blockWeights(tree, shapes, kDivergencePenalty))) {
     for (const Instruction& instruction : *block) {
@@ -100,6 +104,10 @@ double vectorCost(const ControlTree& tree, const Shapes& shapes, unsigned lanes,
         cost += weight * kSimple;
       } else if (instruction.isAtomic() || isa<MemIntrinsic>(instruction)) {
         cost += weight * lanes * kPerReplicatedLane;
+      } else if (walks.isWorthBundling(instruction, shapes)) {
+        // Loops whose length varies are mostly short, and their last iterations still gather.
+        const bool isRagged = !shapes.of(cast<BranchInst>(block->getTerminator())->getCondition()).isUniform();
+        cost += weight * lanes * (isRagged ? kPerGatheredLane : kPerBundledLane);
       } else if (isa<LoadInst, StoreInst>(instruction)) {
         cost += weight * accessCost(instruction, shapes.of(getLoadStorePointerOperand(&instruction)), lanes, registers);
       } else {

@@ -2,15 +2,16 @@
 // Rough estimates, in cycles, that decide whether and how to vectorise. A loop counts as a fixed number of trips.
 
 #include "backend/cpu/host_target.hpp"
-#include "backend/cpu/passes/shapes.hpp"
+#include "backend/cpu/passes/row_walks.hpp"
 
 namespace cruller::backend::cpu {
 
 /// One work-item, run by itself with its own vector types.
-double scalarCost(llvm::Function& function, const HostTarget& target);
+double scalarCost(llvm::Function& function, const RowWalks& walks, const HostTarget& target);
 
 /// One work-item's share of a vector of `lanes`.
-double vectorCost(const ControlTree& tree, const Shapes& shapes, unsigned lanes, const HostTarget& target);
+double vectorCost(const ControlTree& tree, const Shapes& shapes, const RowWalks& walks, unsigned lanes,
+                  const HostTarget& target);
 
 /// The size of the largest value that the hottest code moves from or to consecutive places.
 unsigned widestStreamedValue(const ControlTree& tree, const Shapes& shapes);

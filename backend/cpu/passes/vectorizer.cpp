@@ -111,7 +111,7 @@ struct Plan {
   double cost = INFINITY;
 };
 
-Plan choosePlan(Function& function, const VectorizerOptions& options, double costAlone) {
+Plan choosePlan(Function& function, const VectorizerOptions& options, const RowWalks& walks, double costAlone) {
   if (options.usesSubGroups) return {0, kSubGroupSize, 0};
   const HostTarget& target = options.target;
   const ControlTree tree(function);
@@ -123,7 +123,7 @@ Plan choosePlan(Function& function, const VectorizerOptions& options, double cos
     const unsigned native = target.vectorBytes / sizeof(float);
     unsigned lanes = std::min(native, maxLanes);
     // The program's author expects x to run fastest, so y has to be clearly better.
-    const double cost = vectorCost(tree, shapes, lanes, target) * (axis == 0 ? 1 : 1.5);
+    const double cost = vectorCost(tree, shapes, walks, lanes, target) * (axis == 0 ? 1 : 1.5);
     if (cost >= best.cost) continue;
 
     // Several vectors at once hide each other's latency and share the uniform work. That is worth some spills.
@@ -134,7 +134,9 @@ Plan choosePlan(Function& function, const VectorizerOptions& options, double cos
     const unsigned streamed = widestStreamedValue(tree, shapes);
     const bool onlyTransposes = streamed >= 32 && cost > 0.4 * costAlone;
     // Gathers do not overlap, and lanes that each walk a row of their own evict one another's lines.
-    const bool wantsOneVector = streamed >= 16 || onlyGathers(tree, shapes);
+    const bool wantsOneVector =
+        streamed >= 16 || onlyGathers(tree, shapes) ||
+        any_of(walks.accesses, [&](const Instruction* access) { return walks.isWorthBundling(*access, shapes); });
     const unsigned mostLanes = std::min(maxLanes, onlyTransposes ? 4 : wantsOneVector ? native : 4 * native);
     lanes = std::min(lanes, mostLanes);
     // Half a vector whose values fit is quicker than a whole one that spills.
@@ -171,21 +173,35 @@ class Snapshot {
   Function* copy_;
 };
 
-Vectorization leaveScalar(Function& function, const char* reason) {
+RowWalks rowWalksOf(Function& function, const VectorizerOptions& options) {
+  // Lanes of a sub-group have to stay in the same iteration.
+  const bool mayHaveAny = options.narrowOffsets && !options.usesSubGroups && function.size() > 1;
+  return mayHaveAny ? findRowWalks(function, options.machine) : RowWalks();
+}
+
+Vectorization leaveScalar(Function& function, const VectorizerOptions& options, const char* reason) {
+  if (options.mayOptimize && function.size() > 1 && function.size() <= kMaxBlocks)
+    compiler::runPasses(function, &options.machine, "loop-vectorize");
   return {1, 0, placePrivateMemory(function, 1), format("not vectorised: {}", reason)};
 }
 
 }  // namespace
 
 Vectorization vectorize(Function& function, const VectorizerOptions& options) {
-  if (const char* reason = obstacle(function, options)) return leaveScalar(function, reason);
-  const double costAlone = scalarCost(function, options.target);
+  if (const char* reason = obstacle(function, options)) return leaveScalar(function, options, reason);
+  const double costAlone = scalarCost(function, rowWalksOf(function, options), options.target);
   Snapshot original(function);
   prepare(function, options.machine);
-  const Plan plan = choosePlan(function, options, costAlone);
+  const RowWalks walks = rowWalksOf(function, options);
+  const Plan plan = choosePlan(function, options, walks, costAlone);
   if (plan.cost > 1.2 * costAlone) {
     original.restore();
-    return leaveScalar(function, "its own vector types or scattered accesses make it faster as it is");
+    return leaveScalar(function, options, "its own vector types or scattered accesses make it faster as it is");
+  }
+  if (!walks.accesses.empty() &&
+      bundleRowWalks(function, options.machine, walks, Shapes(ControlTree(function), plan.axis))) {
+    compiler::runPasses(function, &options.machine, "instsimplify,simplifycfg");
+    prepare(function, options.machine);
   }
 
   const uint64_t frameBytes = placePrivateMemory(function, plan.lanes);
@@ -193,7 +209,7 @@ Vectorization vectorize(Function& function, const VectorizerOptions& options) {
   const ControlTree tree(function);
   const Shapes shapes(tree, plan.axis);
   const bool narrowOffsets = options.narrowOffsets && frameBytes < kGiB;
-  widen(function, tree, shapes, {plan.lanes, narrowOffsets, options.target.hasCheapMasks},
+  widen(function, tree, shapes, {plan.lanes, narrowOffsets, options.target.hasCheapMasks, options.target.convertsLongs},
         options.shape.isMultiple[plan.axis] ? std::nullopt : std::optional(plan.axis));
   // Every form of each value was emitted; most are unused.
   compiler::runPasses(function, &options.machine, "early-cse,adce");

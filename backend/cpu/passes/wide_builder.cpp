@@ -157,10 +157,14 @@ Parts WideBuilder::choose(Value* condition, function_ref<Parts()> usual, functio
   return merged;
 }
 
+AllocaInst* WideBuilder::stackRoom(Type* type) {
+  return new AllocaInst(type, 0, nullptr, Align(64), "", function_.getEntryBlock().begin());
+}
+
 /// Integers are stored in whole registers' widths, since vectors of odd ones are packed.
 AllocaInst* WideBuilder::laneArray(Type* scalar) {
   if (scalar->isIntegerTy()) scalar = getIntNTy(std::max<unsigned>(8, PowerOf2Ceil(scalar->getIntegerBitWidth())));
-  return new AllocaInst(wide(scalar), 0, nullptr, Align(64), "", function_.getEntryBlock().begin());
+  return stackRoom(wide(scalar));
 }
 
 Parts WideBuilder::replicate(Instruction& original, const Mask& mask) {

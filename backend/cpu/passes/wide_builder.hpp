@@ -34,6 +34,7 @@ struct WideningOptions {
   unsigned width;
   bool narrowOffsets;
   bool hasCheapMasks;
+  bool convertsLongs;
 };
 
 /// Emits widened code, and converts the original values to whichever form a use needs.
@@ -68,6 +69,7 @@ class WideBuilder : public llvm::IRBuilder<> {
   }
   llvm::Value* firstActiveLane(const Mask& mask);
   llvm::BasicBlock* newBlock();
+  llvm::AllocaInst* stackRoom(llvm::Type* type);
   /// Room on the stack for a scalar for each lane.
   llvm::AllocaInst* laneArray(llvm::Type* scalar);
 

@@ -12,6 +12,8 @@
 #include "backend/compiler/ir_tools.hpp"
 #include "backend/cpu/passes/limit_tests.hpp"
 #include "backend/cpu/passes/primitives.hpp"
+#include "backend/cpu/passes/wide_atomics.hpp"
+#include "backend/cpu/passes/wide_division.hpp"
 #include "backend/cpu/passes/wide_memory.hpp"
 
 namespace cruller::backend::cpu {
@@ -183,7 +185,8 @@ class InstructionWidener {
   }
 
   Value* widenOperation(ArrayRef<Value*> operands, Type* type) {
-    if (original_.isIntDivRem() && !isa<Constant>(operand(1))) return divide(operands[0], operands[1]);
+    if (original_.isIntDivRem())
+      return widenDivision(builder_, cast<BinaryOperator>(original_), operands[0], operands[1], mask_);
     Instruction* copy = original_.clone();
     for (const auto [use, value] : zip(copy->operands(), operands)) use = value;
     copy->dropPoisonGeneratingFlags();
@@ -191,29 +194,6 @@ class InstructionWidener {
     if (isa<FPMathOperator>(original_)) copy->copyFastMathFlags(&original_);
     copy->mutateType(type);
     return builder_.Insert(copy);
-  }
-
-  /// No processor divides vectors of integers, but doubles divide those of up to 52 bits exactly.
-  Value* divide(Value* dividend, Value* divisor) {
-    const auto opcode = cast<BinaryOperator>(original_).getOpcode();
-    const bool isSigned = opcode == Instruction::SDiv || opcode == Instruction::SRem;
-    const auto fitsDouble = [&](Value* value) {
-      const DataLayout& layout = original_.getDataLayout();
-      return (isSigned ? ComputeMaxSignificantBits(value, layout)
-                       : computeKnownBits(value, layout).countMaxActiveBits()) <= 52;
-    };
-    Type* type = dividend->getType();
-    if (!fitsDouble(operand(0)) || !fitsDouble(operand(1))) {
-      return builder_.CreateBinOp(opcode, dividend,
-                                  builder_.CreateSelect(mask_.lanes, divisor, ConstantInt::get(type, 1)));
-    }
-    Type* real = builder_.wide(type->getScalarSizeInBits() <= 16 ? builder_.getFloatTy() : builder_.getDoubleTy());
-    const auto toReal = isSigned ? Instruction::SIToFP : Instruction::UIToFP;
-    Value* ratio =
-        builder_.CreateFDiv(builder_.CreateCast(toReal, dividend, real), builder_.CreateCast(toReal, divisor, real));
-    Value* quotient = builder_.CreateCast(isSigned ? Instruction::FPToSI : Instruction::FPToUI, ratio, type);
-    if (opcode == Instruction::SDiv || opcode == Instruction::UDiv) return quotient;
-    return builder_.CreateSub(dividend, builder_.CreateMul(quotient, divisor));
   }
 
   /// Cuts both sides into pieces of a size that they share.

@@ -2,6 +2,8 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 
+#include "backend/cpu/passes/transposition.hpp"
+
 namespace cruller::backend::cpu {
 
 using namespace llvm;
@@ -114,18 +116,14 @@ class AccessWidener {
     Value* value = nullptr;
     if (!isLoad()) {
       stored.resize(stride, PoisonValue::get(builder_.wide(element_)));
-      value = stride == 1 ? stored[0]
-                          : builder_.CreateShuffleVector(concatenateVectors(builder_, stored),
-                                                         createInterleaveMask(width_, stride));
+      value = interleave(builder_, stored);
     }
     SmallVector<Constant*> used;
     for (unsigned index = 0; index < width_ * stride; ++index) used.push_back(builder_.getInt1(index % stride < count));
     Parts loaded = transfer(first, mask_.lanes, ConstantVector::get(used), value);
     if (!isLoad() || stride == 1) return loaded;
-    Parts parts;
-    for (unsigned index = 0; index < count; ++index) {
-      parts.push_back(builder_.CreateShuffleVector(loaded[0], createStrideMask(index, stride, width_)));
-    }
+    Parts parts = deinterleave(builder_, loaded[0]);
+    parts.truncate(count);
     return parts;
   }
 
@@ -160,6 +158,7 @@ class AccessWidener {
       if (elementBytes_ == 1 && count_ == 1) return gatherBytes();
       if (!isRare && (count_ > 2 || elementBytes_ == 2)) return loadEachLane();
     }
+    if (!isLoad() && root_ != nullptr && !isRare && count_ > 2) return storeEachLane();
     if (elementBytes_ < 4) return builder_.replicate(access_, mask_);
     Parts loaded;
     for (int64_t index = 0; index < count_; ++index) {
@@ -191,28 +190,43 @@ class AccessWidener {
     return {builder_.CreateTrunc(shifted, builder_.wide(element_))};
   }
 
-  /// Loads each lane's whole value and transposes. Idle lanes repeat an active one's load.
-  Parts loadEachLane() {
+  /// The start of each lane's value. Idle lanes repeat an active one's.
+  SmallVector<Value*> laneAddresses() {
     Value* offsets = builder_.low(pointer_);
     Value* safe = builder_.splat(builder_.CreateExtractElement(offsets, builder_.firstActiveLane(mask_)));
     if (!mask_.isFull()) offsets = builder_.CreateSelect(mask_.lanes, offsets, safe);
     // Loading an offset from the stack is cheaper than extracting it; volatile keeps LLVM from undoing that.
-    AllocaInst* spill = builder_.laneArray(builder_.getInt32Ty());
+    Type* offset = builder_.getInt32Ty();
+    AllocaInst* spill = builder_.laneArray(offset);
     builder_.CreateStore(offsets, spill, /*isVolatile=*/true);
-    SmallVector<Value*> values;
+    SmallVector<Value*> addresses;
     for (unsigned lane = 0; lane < width_; ++lane) {
-      values.push_back(plainLoad(
-          FixedVectorType::get(element_, count_),
-          builder_.CreatePtrAdd(
-              root_, builder_.CreateLoad(builder_.getInt32Ty(),
-                                         builder_.CreateConstGEP1_64(builder_.getInt32Ty(), spill, lane), true))));
+      addresses.push_back(builder_.CreatePtrAdd(
+          root_, builder_.CreateLoad(offset, builder_.CreateConstGEP1_64(offset, spill, lane), /*isVolatile=*/true)));
     }
-    Value* whole = concatenateVectors(builder_, values);
-    Parts parts;
-    for (unsigned index = 0; index < count_; ++index) {
-      parts.push_back(builder_.CreateShuffleVector(whole, createStrideMask(index, count_, width_)));
+    return addresses;
+  }
+
+  /// Loads each lane's whole value and transposes.
+  Parts loadEachLane() {
+    SmallVector<Value*> values;
+    for (Value* address : laneAddresses()) values.push_back(plainLoad(FixedVectorType::get(element_, count_), address));
+    return deinterleave(builder_, concatenateVectors(builder_, values));
+  }
+
+  /// Transposes, and stores each lane's whole value. Idle lanes store to the stack.
+  Parts storeEachLane() {
+    Value* whole = interleave(builder_, stored_);
+    Value* active = builder_.bitsOf(mask_.lanes);
+    Value* nowhere =
+        builder_.CreateAddrSpaceCast(builder_.stackRoom(FixedVectorType::get(element_, count_)), root_->getType());
+    for (const auto [lane, address] : enumerate(laneAddresses())) {
+      Value* isActive = builder_.CreateTrunc(builder_.CreateLShr(active, lane), builder_.getInt1Ty());
+      annotated(builder_.CreateAlignedStore(
+          builder_.CreateShuffleVector(whole, createSequentialMask(lane * count_, count_, 0)),
+          mask_.isFull() ? address : builder_.CreateSelect(isActive, address, nowhere), Align(1)));
     }
-    return parts;
+    return {};
   }
 
   WideBuilder& builder_;
@@ -250,43 +264,6 @@ Parts widenAccess(WideBuilder& builder, Instruction& access, const Mask& mask) {
       type->isAggregateType() ? 0 : access.getDataLayout().getTypeSizeInBits(type->getScalarType()).getFixedValue();
   if (access.isAtomic() || bits < 8 || bits > 64 || !isPowerOf2_64(bits)) return builder.replicate(access, mask);
   return AccessWidener(builder, access, mask).widen();
-}
-
-Parts widenAtomic(WideBuilder& builder, AtomicRMWInst& update, const Mask& mask) {
-  const bool adds = update.getOperation() == AtomicRMWInst::Add || update.getOperation() == AtomicRMWInst::Sub;
-  Intrinsic::ID reduction = adds ? Intrinsic::vector_reduce_add : Intrinsic::not_intrinsic;
-  switch (update.use_empty() ? update.getOperation() : AtomicRMWInst::BAD_BINOP) {
-    case AtomicRMWInst::And: reduction = Intrinsic::vector_reduce_and; break;
-    case AtomicRMWInst::Or: reduction = Intrinsic::vector_reduce_or; break;
-    case AtomicRMWInst::Min: reduction = Intrinsic::vector_reduce_smin; break;
-    case AtomicRMWInst::Max: reduction = Intrinsic::vector_reduce_smax; break;
-    case AtomicRMWInst::UMin: reduction = Intrinsic::vector_reduce_umin; break;
-    case AtomicRMWInst::UMax: reduction = Intrinsic::vector_reduce_umax; break;
-    default: break;
-  }
-  if (reduction == Intrinsic::not_intrinsic || !builder.shapes.of(update.getPointerOperand()).isUniform()) {
-    return builder.replicate(update, mask);
-  }
-
-  // All lanes update one place, so they combine their operands and update it once.
-  Value* operands = builder.vector(update.getValOperand());
-  Value* zeros = Constant::getNullValue(operands->getType());
-  Value* neutral = adds ? zeros : builder.splat(builder.CreateExtractElement(operands, builder.firstActiveLane(mask)));
-  operands = builder.CreateSelect(mask.lanes, operands, neutral);
-  Instruction* once = update.clone();
-  once->setOperand(0, builder.base(update.getPointerOperand()));
-  once->setOperand(1, builder.CreateUnaryIntrinsic(reduction, operands));
-  builder.Insert(once);
-  if (update.use_empty()) return {};
-
-  const unsigned width = builder.options.width;
-  Value* sums = operands;
-  for (unsigned distance = 1; distance < width; distance *= 2) {
-    sums = builder.CreateAdd(
-        sums, builder.CreateShuffleVector(zeros, sums, createSequentialMask(width - distance, width, 0)));
-  }
-  const auto opcode = update.getOperation() == AtomicRMWInst::Add ? Instruction::Add : Instruction::Sub;
-  return {builder.CreateBinOp(opcode, builder.splat(once), builder.CreateSub(sums, operands))};
 }
 
 }  // namespace cruller::backend::cpu

@@ -10,6 +10,4 @@ bool isScattered(const llvm::Instruction& access, Shape address);
 /// Widens a load or store whose address or value differs between lanes. Returns what a load reads.
 Parts widenAccess(WideBuilder& builder, llvm::Instruction& access, const Mask& mask);
 
-Parts widenAtomic(WideBuilder& builder, llvm::AtomicRMWInst& update, const Mask& mask);
-
 }  // namespace cruller::backend::cpu
