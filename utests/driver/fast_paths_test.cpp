@@ -110,9 +110,34 @@ TEST_P(FastPaths, AWalkMayDifferInLengthWrapOrReadWhatItWrote) {
            "T s = 0; for (uint i = 0; i < n; ++i) s = s * 3 + in[(i + x) & 31]; *out = s;",
            "T s = 0; for (uint i = 0; i < n; ++i) { s = s * 3 + out[i]; out[i + 2] = s; }",
            "T s = 0; for (uint i = 0; i < n; ++i) { out[i] = s = s * 3 + out[in[i] % 8]; }",
+           "for (int i = n; i > 0; --i) out[i - 1] += out[i] * 3 + in[i];",
+           "for (int i = 1; i < n; ++i) out[i] += out[i - 1] * 3;",
+           "uint2 s = 0; for (uint i = 0; i < n; ++i) vstore2(s = s.yx * 3 + vload2(i, in), i, out);",
            "float s = 0; for (uint i = 0; i < n; ++i) s += (float)in[i]; *out = as_uint(s);",
        }) {
     expectSameAsUnoptimised("uint", body);
+  }
+}
+
+// Stores and loads of a record's fields come in any order, and the two buffers may be one.
+TEST_P(FastPaths, NeighbouringAccessesKeepTheirOrder) {
+  std::mt19937 random(2);
+  for (size_t round = 0; round < 40 && !HasFailure(); ++round) {
+    std::string body = "T s = n, t = x; const uint at = in[0] % 4;";
+    for (int statement = 0; statement < 6; ++statement) {
+      const size_t first = random() % 6;
+      const size_t count = 2 + (random() % 8);
+      const bool descends = random() % 3 == 0;
+      const auto kind = random() % 5;
+      for (size_t step = 0; step < count; ++step) {
+        const size_t field = first + (descends ? count - step : step);
+        static constexpr std::array kForms{"s = s * 3 + in[{0}];", "t ^= out[{0}] + s;", "out[{0}] = s += t;",
+                                           "out[{0} + 1] = s += in[{0}];", "out[at + {0}] += t;"};
+        body += format(fmt::runtime(kForms[kind]), field);
+      }
+    }
+    expectSameAsUnoptimised(std::array{"uchar", "ushort", "uint", "ulong"}[round % 4],
+                            (body + "out[20] = s + t;").c_str());
   }
 }
 

@@ -165,6 +165,7 @@ class Generator {
                  "wide = ~wide % (wide >> $e % 64 | 1) + (long)wide / -($k * 1000L + 3);",
                  "for (uint i = 0, at = $i & 2047; i < n + $k * $k; ++i) $v = $v * 3 + in[at + i];",
                  "for (int i = 0, at = $i, m = $e % 40; i < m; ++i) $v ^= ((global const uchar*)in)[at + i] << i;",
+                 "{ uint at = $i & 2047; for (int i = 0; i < 5; ++i) $v += in[at + i] >> i; }",
                  "atomic_add(out + (id / 24 * 8 + 7), $e);",
                  "f = fmin(f.yx * 0.75f + ($e & 255), 1e6f);",
                  "out[id * 8 + 5 + $e % 2] += $e;",

@@ -10,6 +10,7 @@
 
 #include "backend/compiler/ir_tools.hpp"
 #include "backend/cpu/passes/cost_model.hpp"
+#include "backend/cpu/passes/neighbours.hpp"
 #include "backend/cpu/passes/private_memory.hpp"
 #include "backend/cpu/passes/widener.hpp"
 #include "backend/cpu/passes/work_item_loops.hpp"
@@ -215,8 +216,10 @@ TEST_F(Passes, AWalkAlongARowLoadsEightStepsAtOnce) {
   const RowWalks walks = findRowWalks(*function, *machine);
   EXPECT_TRUE(walks.maps.empty());
   const ControlTree tree(*function);
-  EXPECT_FALSE(bundleRowWalks(*function, *machine, walks, Shapes(tree, 1)));
-  EXPECT_TRUE(bundleRowWalks(*function, *machine, walks, Shapes(tree, 0)));
+  EXPECT_FALSE(unrollRowWalks(*function, *machine, walks, Shapes(tree, 1)));
+  EXPECT_TRUE(unrollRowWalks(*function, *machine, walks, Shapes(tree, 0)));
+  normalizeControlFlow(*function);
+  EXPECT_TRUE(mergeNeighbours(*function, *machine, Shapes(ControlTree(*function), 0)));
   EXPECT_THAT(text(), HasSubstr("load <8 x float>"));
 }
 

@@ -22,12 +22,14 @@ constexpr double kSimple = 0.33;
 // A lone work-item mostly waits for its previous result; lanes and vectors overlap theirs.
 constexpr double kDependentFloat = 1.5;
 constexpr double kPerGatheredLane = 1.3;
-constexpr double kPerBundledLane = 0.6;
+constexpr double kPerMergedLane = 0.6;
 constexpr double kPerReplicatedLane = 4;
 // Far less than a vector holds, since the loop may be short.
 constexpr double kMapGain = 8;
 // Enough to find its address and use its value.
 constexpr unsigned kOthersPerGather = 4;
+// A longer body than this waits for its own results, which more vectors hide.
+constexpr unsigned kOthersPerWalk = 12;
 
 double bytesOf(const Instruction& instruction) {
   Type* type = isa<StoreInst, CmpInst>(instruction) ? instruction.getOperand(0)->getType() : instruction.getType();
@@ -104,10 +106,10 @@ double vectorCost(const ControlTree& tree, const Shapes& shapes, const RowWalks&
         cost += weight * kSimple;
       } else if (instruction.isAtomic() || isa<MemIntrinsic>(instruction)) {
         cost += weight * lanes * kPerReplicatedLane;
-      } else if (walks.isWorthBundling(instruction, shapes)) {
+      } else if (walks.isWorthMerging(instruction, shapes)) {
         // Loops whose length varies are mostly short, and their last iterations still gather.
         const bool isRagged = !shapes.of(cast<BranchInst>(block->getTerminator())->getCondition()).isUniform();
-        cost += weight * lanes * (isRagged ? kPerGatheredLane : kPerBundledLane);
+        cost += weight * lanes * (isRagged ? kPerGatheredLane : kPerMergedLane);
       } else if (isa<LoadInst, StoreInst>(instruction)) {
         cost += weight * accessCost(instruction, shapes.of(getLoadStorePointerOperand(&instruction)), lanes, registers);
       } else {
@@ -130,19 +132,26 @@ unsigned widestStreamedValue(const ControlTree& tree, const Shapes& shapes) {
   return widest;
 }
 
-bool onlyGathers(const ControlTree& tree, const Shapes& shapes) {
-  if (tree.loops().empty() || any_of(tree.loops(), [&](const Step* loop) { return shapes.diverges(*loop); }))
-    return false;
-  unsigned gathers = 0;
+bool onlyGathers(const ControlTree& tree, const Shapes& shapes, const RowWalks& walks) {
+  const bool lanesStayTogether =
+      !tree.loops().empty() && none_of(tree.loops(), [&](const Step* loop) { return shapes.diverges(*loop); });
+  unsigned allowed = 0;
   unsigned others = 0;
   for (const BasicBlock* block : hottestBlocks(tree, shapes)) {
     for (const Instruction& instruction : *block) {
       if (isFree(instruction) || shapes.of(&instruction).isUniform()) continue;
       const auto* load = dyn_cast<LoadInst>(&instruction);
-      ++(load != nullptr && isScattered(*load, shapes.of(load->getPointerOperand())) ? gathers : others);
+      if (walks.isWorthMerging(instruction, shapes)) {
+        if (load == nullptr) return true;
+        allowed += kOthersPerWalk;
+      } else if (load != nullptr && lanesStayTogether && isScattered(*load, shapes.of(load->getPointerOperand()))) {
+        allowed += kOthersPerGather;
+      } else {
+        ++others;
+      }
     }
   }
-  return gathers > 0 && others <= kOthersPerGather * gathers;
+  return allowed > 0 && others <= allowed;
 }
 
 unsigned registerPressure(const ControlTree& tree, const Shapes& shapes) {

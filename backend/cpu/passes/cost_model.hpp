@@ -16,8 +16,8 @@ double vectorCost(const ControlTree& tree, const Shapes& shapes, const RowWalks&
 /// The size of the largest value that the hottest code moves from or to consecutive places.
 unsigned widestStreamedValue(const ControlTree& tree, const Shapes& shapes);
 
-/// Whether the hottest loop keeps its lanes together and does little but gather.
-bool onlyGathers(const ControlTree& tree, const Shapes& shapes);
+/// Whether the hottest loop keeps its lanes together and does little but gather, or little but walk rows.
+bool onlyGathers(const ControlTree& tree, const Shapes& shapes, const RowWalks& walks);
 
 /// The most bytes for each lane that the hottest code keeps in vector registers at once.
 unsigned registerPressure(const ControlTree& tree, const Shapes& shapes);

@@ -8,6 +8,7 @@
 
 #include "backend/compiler/ir_tools.hpp"
 #include "backend/cpu/passes/cost_model.hpp"
+#include "backend/cpu/passes/neighbours.hpp"
 #include "backend/cpu/passes/private_memory.hpp"
 #include "backend/cpu/passes/widener.hpp"
 #include "support/text.hpp"
@@ -134,9 +135,7 @@ Plan choosePlan(Function& function, const VectorizerOptions& options, const RowW
     const unsigned streamed = widestStreamedValue(tree, shapes);
     const bool onlyTransposes = streamed >= 32 && cost > 0.4 * costAlone;
     // Gathers do not overlap, and lanes that each walk a row of their own evict one another's lines.
-    const bool wantsOneVector =
-        streamed >= 16 || onlyGathers(tree, shapes) ||
-        any_of(walks.accesses, [&](const Instruction* access) { return walks.isWorthBundling(*access, shapes); });
+    const bool wantsOneVector = streamed >= 16 || onlyGathers(tree, shapes, walks);
     const unsigned mostLanes = std::min(maxLanes, onlyTransposes ? 4 : wantsOneVector ? native : 4 * native);
     lanes = std::min(lanes, mostLanes);
     // Half a vector whose values fit is quicker than a whole one that spills.
@@ -173,15 +172,26 @@ class Snapshot {
   Function* copy_;
 };
 
+/// Not with sub-groups, whose lanes have to stay in the same iteration of the same loop.
+bool mayRewriteLoops(const Function& function, const VectorizerOptions& options) {
+  return options.mayOptimize && !options.usesSubGroups && function.size() > 1 && function.size() <= kMaxBlocks;
+}
+
 RowWalks rowWalksOf(Function& function, const VectorizerOptions& options) {
-  // Lanes of a sub-group have to stay in the same iteration.
-  const bool mayHaveAny = options.narrowOffsets && !options.usesSubGroups && function.size() > 1;
-  return mayHaveAny ? findRowWalks(function, options.machine) : RowWalks();
+  return options.narrowOffsets && mayRewriteLoops(function, options) ? findRowWalks(function, options.machine)
+                                                                     : RowWalks();
+}
+
+void mergeScatteredAccesses(Function& function, TargetMachine& machine, const RowWalks& walks, unsigned axis) {
+  if (!walks.accesses.empty() && unrollRowWalks(function, machine, walks, Shapes(ControlTree(function), axis))) {
+    compiler::runPasses(function, &machine, "instsimplify,simplifycfg");
+    prepare(function, machine);
+  }
+  if (mergeNeighbours(function, machine, Shapes(ControlTree(function), axis))) prepare(function, machine);
 }
 
 Vectorization leaveScalar(Function& function, const VectorizerOptions& options, const char* reason) {
-  if (options.mayOptimize && function.size() > 1 && function.size() <= kMaxBlocks)
-    compiler::runPasses(function, &options.machine, "loop-vectorize");
+  if (mayRewriteLoops(function, options)) compiler::runPasses(function, &options.machine, "loop-vectorize");
   return {1, 0, placePrivateMemory(function, 1), format("not vectorised: {}", reason)};
 }
 
@@ -189,6 +199,9 @@ Vectorization leaveScalar(Function& function, const VectorizerOptions& options, 
 
 Vectorization vectorize(Function& function, const VectorizerOptions& options) {
   if (const char* reason = obstacle(function, options)) return leaveScalar(function, options, reason);
+  // A recurrence along a row then passes through a register.
+  if (mayRewriteLoops(function, options))
+    compiler::runPasses(function, &options.machine, "loop-load-elim,instsimplify,adce");
   const double costAlone = scalarCost(function, rowWalksOf(function, options), options.target);
   Snapshot original(function);
   prepare(function, options.machine);
@@ -198,11 +211,7 @@ Vectorization vectorize(Function& function, const VectorizerOptions& options) {
     original.restore();
     return leaveScalar(function, options, "its own vector types or scattered accesses make it faster as it is");
   }
-  if (!walks.accesses.empty() &&
-      bundleRowWalks(function, options.machine, walks, Shapes(ControlTree(function), plan.axis))) {
-    compiler::runPasses(function, &options.machine, "instsimplify,simplifycfg");
-    prepare(function, options.machine);
-  }
+  if (options.narrowOffsets && options.mayOptimize) mergeScatteredAccesses(function, options.machine, walks, plan.axis);
 
   const uint64_t frameBytes = placePrivateMemory(function, plan.lanes);
   if (frameBytes != 0) normalizeControlFlow(function);
