@@ -16,7 +16,7 @@ constexpr uint32_t kTypicalSampler = 2 | abi::kSamplerNearest;
 
 compiler::Specialization typicalFacts(const compiler::KernelInfo& kernel) {
   compiler::Specialization facts;
-  facts.disjointArguments = facts.narrowIds = facts.narrowOffsets = true;
+  facts.disjointArguments = facts.narrowIds = facts.narrowOffsets = facts.alignedArguments = true;
   for (const ArgumentInfo& argument : kernel.arguments) {
     if (argument.kind == ArgumentInfo::Kind::Image) facts.imageConstants.push_back(kTypicalFormat);
     if (argument.kind == ArgumentInfo::Kind::Sampler) facts.imageConstants.push_back(kTypicalSampler);

@@ -1,5 +1,6 @@
 #include "backend/compiler/ir_tools.hpp"
 
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -54,6 +55,12 @@ llvm::SmallVector<llvm::CallInst*> callsTo(llvm::Function& caller, llvm::StringR
 void replaceAndErase(llvm::Instruction& instruction, llvm::Value* replacement) {
   if (!instruction.use_empty()) instruction.replaceAllUsesWith(replacement);
   instruction.eraseFromParent();
+}
+
+bool hasLoops(const llvm::Function& function) {
+  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> backEdges;
+  llvm::FindFunctionBackedges(function, backEdges);
+  return !backEdges.empty();
 }
 
 void markPure(llvm::Function& function) {

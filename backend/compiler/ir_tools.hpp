@@ -58,6 +58,8 @@ llvm::SmallVector<llvm::CallInst*> callsTo(llvm::Function& caller, llvm::StringR
 
 void replaceAndErase(llvm::Instruction& instruction, llvm::Value* replacement);
 
+bool hasLoops(const llvm::Function& function);
+
 /// Lets calls be moved, merged and dropped freely.
 void markPure(llvm::Function& function);
 

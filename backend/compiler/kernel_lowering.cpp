@@ -3,6 +3,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -96,7 +97,12 @@ Value* KernelLowering::loadArgument(IRBuilder<>& builder, const ArgumentInfo& in
       return loadInvariant(builder, type, block_, info.offset);
     case ArgumentInfo::Kind::Global:
     case ArgumentInfo::Kind::Constant: {
-      Value* pointer = loadInvariant(builder, builder.getPtrTy(space::kGlobal), block_, info.offset);
+      LoadInst* pointer = loadInvariant(builder, builder.getPtrTy(space::kGlobal), block_, info.offset);
+      if (facts_.alignedArguments) {
+        pointer->setMetadata(
+            LLVMContext::MD_align,
+            MDNode::get(context_, ConstantAsMetadata::get(builder.getInt64(Specialization::kAlignment))));
+      }
       roots_.push_back({pointer, facts_.disjointArguments, info.kind == ArgumentInfo::Kind::Constant});
       if (checks_) checks_->addArgument(*pointer);
       return builder.CreateAddrSpaceCast(pointer, type);
@@ -221,6 +227,8 @@ void KernelLowering::flatten(Function& entry) {
     // Clang marks everything in OpenCL C as convergent.
     if (function.isDeclaration() && !function.isIntrinsic() && function.doesNotAccessMemory()) markPure(function);
   }
+  // So too its calls of intrinsics, which would pin the reading of an id in its loop, and keep that from unrolling.
+  for (IntrinsicInst* call : collect<IntrinsicInst>(entry)) call->setNotConvergent();
   runPasses(entry, &machine_, "sroa<modify-cfg>,early-cse,simplifycfg,infer-spaces");
   for (CallInst* local : callsTo(entry, primitive::kLocalVariable)) roots_.push_back({local, true, false});
 }

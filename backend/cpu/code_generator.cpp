@@ -1,6 +1,5 @@
 #include "backend/cpu/code_generator.hpp"
 
-#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -75,9 +74,7 @@ void forgetAlignment(Function& function) {
 }
 
 uint64_t boundedInstructionCount(Function& function) {
-  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
-  FindFunctionBackedges(function, backEdges);
-  const bool isUnbounded = !backEdges.empty() || !collect<MemIntrinsic>(function).empty();
+  const bool isUnbounded = compiler::hasLoops(function) || !collect<MemIntrinsic>(function).empty();
   return isUnbounded ? 0 : function.getInstructionCount();
 }
 

@@ -114,8 +114,9 @@ class NvidiaDevice final : public Device {
 
   std::unique_ptr<Kernel> createKernel(std::shared_ptr<const compiler::Module> module,
                                        const compiler::KernelInfo& kernel) override {
-    return std::make_unique<NvidiaKernel>(KernelTarget{context(), capability_, capabilities_.localMemoryBytes},
-                                          std::move(module), kernel);
+    return std::make_unique<NvidiaKernel>(
+        KernelTarget{context(), capability_, capabilities_.computeUnits, capabilities_.localMemoryBytes},
+        std::move(module), kernel);
   }
 
   std::unique_ptr<Stream> createStream() override { return std::make_unique<LentChannel>(*this); }

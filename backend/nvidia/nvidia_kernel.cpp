@@ -4,7 +4,6 @@
 
 #include "backend/compiler/archive.hpp"
 #include "backend/compiler/compiler_thread.hpp"
-#include "backend/nvidia/ptx_generator.hpp"
 #include "support/log.hpp"
 
 namespace cruller::backend::nvidia {
@@ -56,31 +55,42 @@ void NvidiaExecutable::Unload::operator()(cuda::Module module) const {
   driver().unloadModule(module);
 }
 
-const Executable& NvidiaKernel::prepare(const compiler::Specialization& facts, const Size3& /*globalSize*/,
+const Executable& NvidiaKernel::prepare(const compiler::Specialization& facts, const Size3& globalSize,
                                         const Size3& localSize) {
-  // A kernel uses the registers that it likes, unless that leaves too few for a group of this size.
-  const NvidiaExecutable& unlimited = variant(facts, 0);
   const uint64_t threads = volume(localSize);
-  return threads <= unlimited.maxThreads() ? unlimited : variant(facts, roundUp(threads, 128));
+  // Few kernels take over half of the registers that they may, so twice those threads still run at once.
+  const uint64_t fewThreads = uint64_t{2} * PtxTarget::kSparseThreads * target_.multiprocessors;
+  const bool isSparse = threads <= PtxTarget::kSparseThreads && volume(globalSize) <= fewThreads;
+  // A kernel uses the registers that it likes, unless that leaves too few for a group of this size.
+  const NvidiaExecutable& unlimited = variant(facts, {target_.capability, 0, isSparse});
+  if (threads <= unlimited.maxThreads()) return unlimited;
+  return variant(facts, {target_.capability, static_cast<unsigned>(roundUp(threads, 128))});
 }
 
-const NvidiaExecutable& NvidiaKernel::variant(const compiler::Specialization& facts, unsigned maxThreads) {
-  return variants_.findOrMake([&](const Key& key) { return key.second == maxThreads && key.first == facts; },
-                              [&] { return std::pair(Key(facts, maxThreads), load(facts, maxThreads)); });
+const NvidiaExecutable& NvidiaKernel::variant(const compiler::Specialization& facts, const PtxTarget& wanted) {
+  const auto matches = [&](const Key& key) {
+    return key.maxThreads == wanted.maxThreads && key.isSparse.value_or(wanted.isSparse) == wanted.isSparse &&
+           key.facts == facts;
+  };
+  return variants_.findOrMake(matches, [&] { return load(facts, wanted); });
 }
 
-std::unique_ptr<NvidiaExecutable> NvidiaKernel::load(const compiler::Specialization& facts, unsigned maxThreads) const {
-  const std::string variant =
-      compiler::Writer()(std::string("nvidia"), driver().version, target_.capability, maxThreads, facts).take();
+std::pair<NvidiaKernel::Key, std::unique_ptr<NvidiaExecutable>> NvidiaKernel::load(
+    const compiler::Specialization& facts, const PtxTarget& wanted) const {
+  const std::string variant = compiler::Writer()(std::string("nvidia"), driver().version, wanted.capability,
+                                                 wanted.maxThreads, wanted.isSparse, facts)
+                                  .take();
   const std::string stored = compiler::machineCodeFor(*module_, kernel_, variant, [&] {
-    Ptx ptx = generatePtx(*module_, kernel_, facts, {target_.capability, maxThreads});
-    return compiler::Writer()(ptx.reportsItsEnd, assemble(target_.context, ptx.text)).take();
+    Ptx ptx = generatePtx(*module_, kernel_, facts, wanted);
+    return compiler::Writer()(ptx.reportsItsEnd, ptx.hasLoops, assemble(target_.context, ptx.text)).take();
   });
   bool reportsItsEnd = false;
+  bool hasLoops = false;
   std::string cubin;
   compiler::Reader reader(stored);
-  reader(reportsItsEnd, cubin);
-  return std::make_unique<NvidiaExecutable>(target_, cubin, reportsItsEnd);
+  reader(reportsItsEnd, hasLoops, cubin);
+  return {Key{facts, wanted.maxThreads, hasLoops ? std::optional(wanted.isSparse) : std::nullopt},
+          std::make_unique<NvidiaExecutable>(target_, cubin, reportsItsEnd)};
 }
 
 }  // namespace cruller::backend::nvidia

@@ -3,6 +3,7 @@
 #include "backend/compiler/machine_code.hpp"
 #include "backend/device.hpp"
 #include "backend/nvidia/launcher.hpp"
+#include "backend/nvidia/ptx_generator.hpp"
 
 namespace cruller::backend::nvidia {
 
@@ -10,6 +11,7 @@ namespace cruller::backend::nvidia {
 struct KernelTarget {
   cuda::Context context;
   unsigned capability;
+  unsigned multiprocessors;
   uint64_t localMemoryBytes;
 };
 
@@ -46,11 +48,15 @@ class NvidiaKernel final : public Kernel {
                             const Size3& localSize) override;
 
  private:
-  using Key = std::pair<compiler::Specialization, unsigned>;
+  struct Key {
+    compiler::Specialization facts;
+    unsigned maxThreads;
+    std::optional<bool> isSparse;  ///< None if the code serves either kind of launch.
+  };
 
-  const NvidiaExecutable& variant(const compiler::Specialization& facts, unsigned maxThreads);
-  [[nodiscard]] std::unique_ptr<NvidiaExecutable> load(const compiler::Specialization& facts,
-                                                       unsigned maxThreads) const;
+  const NvidiaExecutable& variant(const compiler::Specialization& facts, const PtxTarget& wanted);
+  [[nodiscard]] std::pair<Key, std::unique_ptr<NvidiaExecutable>> load(const compiler::Specialization& facts,
+                                                                       const PtxTarget& wanted) const;
 
   KernelTarget target_;
   std::shared_ptr<const compiler::Module> module_;

@@ -183,6 +183,12 @@ Ptx generatePtx(const compiler::Module& program, const compiler::KernelInfo& ker
   narrowAtomicScopes(entry);
 
   Ptx ptx;
+  ptx.hasLoops = compiler::hasLoops(entry);
+  if (ptx.hasLoops && target.isSparse) {
+    if (!entry.hasFnAttribute("nvvm.maxntid"))
+      entry.addFnAttr("nvvm.maxntid", std::to_string(PtxTarget::kSparseThreads));
+    entry.addFnAttr("nvvm.minctasm", "1");
+  }
   const SmallVector<ReturnInst*> ends = collect<ReturnInst>(entry);
   ptx.reportsItsEnd = ends.size() == 1 && !threadsMeet(entry);
   ProgressReports reports(entry);

@@ -21,11 +21,18 @@ struct Progress {
 struct PtxTarget {
   unsigned capability;      ///< 90 for sm_90.
   unsigned maxThreads = 0;  ///< Limits register use so that a block of this size fits; zero for no limit.
+  /// The launch leaves the GPU nearly empty. No other warps hide a loop's loads then, so the assembler should spend
+  /// registers on issuing them early, and not save them for more warps.
+  bool isSparse = false;
+
+  /// A multiprocessor holds this many threads, however many registers each has.
+  static constexpr unsigned kSparseThreads = 256;
 };
 
 struct Ptx {
   std::string text;
   bool reportsItsEnd = false;  ///< Whether it honours Progress::atEnd.
+  bool hasLoops = false;       ///< If not, PtxTarget::isSparse made no difference.
 };
 
 /// Call it on a compiler thread. It needs no GPU.

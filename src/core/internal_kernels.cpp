@@ -38,7 +38,7 @@ std::vector<KernelLaunch> InternalKernels::prepare(const Device& device, const t
   Entry& entry = built(plan.kernel);
   entry.uses.fetch_add(1, std::memory_order_relaxed);
   const compiler::KernelInfo& kernel = entry.module->kernels.front();
-  const compiler::Specialization facts{true, true, false, {}};
+  const compiler::Specialization facts{true, true, false, false, {}};
   std::vector<KernelLaunch> launches;
   for (const transfer::Plan::Launch& planned : plan.launches) {
     compiler::ArgumentBlock arguments(kernel);

@@ -48,6 +48,8 @@ class Kernel::Binder {
   Binder(const Kernel& kernel, const KernelInfo& info, Device& device)
       : block(kernel.values_), localBytes(info.localMemoryBytes), kernel_(kernel), info_(info), device_(device) {
     facts.disjointArguments = facts.narrowOffsets = !kernel.followsPointers_;
+    // Where work-items walk memory on their own, alignment gains nothing and would only cost more variants.
+    facts.alignedArguments = device.capabilities().coalescesAccesses;
     uses.reserve(info.arguments.size());
     for (size_t index = 0; index < info.arguments.size(); ++index) bind(index);
   }
@@ -75,10 +77,15 @@ class Kernel::Binder {
     } else if (parameter.kind == ArgumentInfo::Kind::Sampler) {
       facts.imageConstants.push_back(argument.number);
     } else if (parameter.kind != ArgumentInfo::Kind::Value) {
-      block.set(parameter, &argument.number);
+      setPointer(parameter, argument.number);
       // The host, or pointers inside it, may reach shared memory at any time.
       if (argument.number != 0) facts.disjointArguments = facts.narrowOffsets = false;
     }
+  }
+
+  void setPointer(const ArgumentInfo& parameter, backend::Address address) {
+    block.set(parameter, &address);
+    facts.alignedArguments &= address % Specialization::kAlignment == 0;
   }
 
   void bindMemory(const ArgumentInfo& parameter, Ref<Memory> memory) {
@@ -96,7 +103,7 @@ class Kernel::Binder {
       block.set(parameter, &descriptor);
       facts.imageConstants.push_back(format);
     } else {
-      block.set(parameter, &address);
+      setPointer(parameter, address);
     }
     facts.narrowOffsets &= memory->bytes() < Specialization::kNarrowLimit;
     // By address, since two buffers may wrap the same host memory.

@@ -1,5 +1,6 @@
-// Kernels that the CPU's vectoriser treats specially, against the host's arithmetic or their unoptimised build.
+// Kernels that a back end treats specially, against the host's arithmetic or their unoptimised build.
 
+#include <numeric>
 #include <random>
 
 #include "benchmark/noise.hpp"
@@ -154,6 +155,32 @@ TEST_P(FastPaths, VectorsOfEveryWidthAreTransposed) {
       }
     }
   }
+}
+
+// A GPU has other code for an argument that is aligned, and for a loop in a small launch.
+TEST_P(FastPaths, OneKernelServesEveryAlignmentAndSize) {
+  const cl::Kernel kernel = kernelOf(R"(
+    kernel void k(global uint* out, global const uint* in, uint n) {
+      uint4 sum = 0;
+      for (uint i = 0; i < n; ++i) sum += vload4(get_global_id(0) + i, in);
+      out[get_global_id(0)] = sum.x + sum.w;
+    })");
+  constexpr size_t kMostItems = 300'000;
+  constexpr size_t kWords = 4 * (kMostItems + 3);
+  auto* words = static_cast<cl_uint*>(clSVMAlloc(context(), CL_MEM_READ_WRITE, kWords * sizeof(cl_uint), 0));
+  std::vector<cl_uint> values(kWords);
+  std::iota(values.begin(), values.end(), 0);
+  ASSERT_EQ(clEnqueueSVMMemcpy(queue(), CL_TRUE, words, values.data(), kWords * sizeof(cl_uint), 0, nullptr, nullptr),
+            CL_SUCCESS);
+  for (const cl_uint skew : {0, 1, 4, 2}) {
+    for (const size_t items : {size_t{100}, kMostItems}) {
+      std::vector<cl_uint> expected(items);
+      for (cl_uint item = 0; item < items; ++item) expected[item] = (16 * item) + (4 * skew) + 14;
+      EXPECT_TRUE(results<cl_uint>(kernel, items, items, cl::NullRange, words + skew, 2U) == expected)
+          << skew << ", " << items;
+    }
+  }
+  clSVMFree(context(), words);
 }
 
 TEST_P(FastPaths, AtomicsOnAPlaceThatNeighboursMostlyShareGiveEachItsOwnTicket) {

@@ -162,6 +162,7 @@ class Generator {
                  "v = convert_uint4(as_uchar4($e) + as_uchar4($e).wzyx);",
                  "wide = wide * 0x9e3779b97f4a7c15 + $e;",
                  "wide /= $e | 1;",
+                 "wide = mad_hi(~wide, wide * 0x9e3779b97f4a7c15, (ulong)mul_hi((long)(wide << 33), -(long)$e));",
                  "wide = ~wide % (wide >> $e % 64 | 1) + (long)wide / -($k * 1000L + 3);",
                  "for (uint i = 0, at = $i & 2047; i < n + $k * $k; ++i) $v = $v * 3 + in[at + i];",
                  "for (int i = 0, at = $i, m = $e % 40; i < m; ++i) $v ^= ((global const uchar*)in)[at + i] << i;",

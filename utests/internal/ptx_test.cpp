@@ -16,7 +16,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 std::vector<Ptx> ptxOf(const std::string& source, const std::string& options = "", bool disjoint = true,
-                       unsigned capability = 90) {
+                       PtxTarget target = {90}) {
   const compiler::BuildResult built =
       compile({source, {}}, parseOptions(options, compiler::Step::Build), core::dialectOf({}));
   if (!built.module) throw std::runtime_error(built.log);
@@ -24,7 +24,7 @@ std::vector<Ptx> ptxOf(const std::string& source, const std::string& options = "
   std::vector<Ptx> all;
   for (const compiler::KernelInfo& kernel : built.module->kernels) {
     compiler::runOnCompilerThread([&] {
-      all.push_back(generatePtx(*built.module, kernel, {disjoint, true, true, {kFormat, kFormat}}, {capability}));
+      all.push_back(generatePtx(*built.module, kernel, {disjoint, true, true, true, {kFormat, kFormat}}, target));
     });
   }
   return all;
@@ -35,6 +35,35 @@ TEST(Ptx, LoadsAreWideAndReadOnlyWhenNothingCanWriteThem) {
       "kernel void k(global float4* a, global float4* b) { a[get_global_id(0)] = b[get_global_id(0)]; }";
   EXPECT_THAT(ptxOf(copy)[0].text, HasSubstr("ld.global.nc.v"));
   EXPECT_THAT(ptxOf(copy, "", false)[0].text, Not(HasSubstr(".nc")));
+}
+
+TEST(Ptx, NeighbouringElementsOfAnAlignedArgumentAreLoadedTogether) {
+  const auto textOf = [](const char* index) {
+    return ptxOf("kernel void k(global float* a, global float* b) { *a = length(vload4(get_global_id(0), b + AT)); }",
+                 format("-DAT={}", index))[0]
+        .text;
+  };
+  EXPECT_THAT(textOf("4"), HasSubstr("ld.global.nc.v"));
+  EXPECT_THAT(textOf("1"), Not(HasSubstr("ld.global.nc.v4")));
+}
+
+TEST(Ptx, ALoopThatAsksForAnIdIsStillUnrolled) {
+  const std::string text = ptxOf(R"(
+    kernel void k(global float* a, global float* b, int n) {
+      for (int i = 0; i < n; ++i) a[get_global_id(0)] += b[i * n + get_local_id(0)];
+    })")[0]
+                               .text;
+  EXPECT_THAT(text, testing::ContainsRegex("(ld\\.global\\.nc.*){4}"));
+}
+
+TEST(Ptx, OnlyALoopSpendsRegistersWhenTheLaunchIsSparse) {
+  const auto textOf = [](const char* body, bool isSparse) {
+    return ptxOf(format("kernel void k(global int* a, int n) {{ {} }}", body), "", true, {90, 0, isSparse})[0].text;
+  };
+  const char* loop = "for (int i = 1; i < n; ++i) *a += a[i * n];";
+  EXPECT_THAT(textOf(loop, true), HasSubstr(".minnctapersm 1"));
+  EXPECT_THAT(textOf(loop, false), Not(HasSubstr(".minnctapersm")));
+  EXPECT_EQ(textOf("*a = n;", true), textOf("*a = n;", false));
 }
 
 TEST(Ptx, BuiltinsKeepTheirAddressSpace) {
@@ -106,7 +135,7 @@ TEST(Ptx, OnlyKernelsWithoutBarriersReportTheirOwnEnd) {
 TEST(Ptx, AReportFollowsAFenceThatTheHostObserves) {
   const std::string source = "kernel void k(global int* a) { atomic_inc(a); }";
   EXPECT_THAT(ptxOf(source)[0].text, HasSubstr("fence.acq_rel.sys"));
-  EXPECT_THAT(ptxOf(source, "", true, 60)[0].text, testing::AllOf(HasSubstr("membar.sys"), Not(HasSubstr("fence"))));
+  EXPECT_THAT(ptxOf(source, "", true, {60})[0].text, testing::AllOf(HasSubstr("membar.sys"), Not(HasSubstr("fence"))));
 }
 
 TEST(Ptx, OnlyStoresThatNarrowGoThroughAnIntegerRegister) {

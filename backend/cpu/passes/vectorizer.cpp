@@ -174,7 +174,7 @@ class Snapshot {
 
 /// Not with sub-groups, whose lanes have to stay in the same iteration of the same loop.
 bool mayRewriteLoops(const Function& function, const VectorizerOptions& options) {
-  return options.mayOptimize && !options.usesSubGroups && function.size() > 1 && function.size() <= kMaxBlocks;
+  return options.mayOptimize && !options.usesSubGroups && function.size() <= kMaxBlocks && compiler::hasLoops(function);
 }
 
 RowWalks rowWalksOf(Function& function, const VectorizerOptions& options) {

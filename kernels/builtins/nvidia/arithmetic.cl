@@ -20,6 +20,13 @@ FOR_WIDTHS(FUSED_HALVES)
 TO_WORDS(int, "f2i")
 TO_WORDS(uint, "f2ui")
 
+#define HIGH_PRODUCT(T, instruction)                        \
+  PURE T high_##T(T x, T y) INTRINSIC("nvvm." instruction); \
+  BUILTIN T mul_hi(T x, T y) { return high_##T(x, y); }     \
+  BUILTIN T mad_hi(T x, T y, T z) { return (ulong)high_##T(x, y) + z; }
+HIGH_PRODUCT(long, "mulhi.ll")
+HIGH_PRODUCT(ulong, "mulhi.ull")
+
 PURE uint add_distance(int x, int y, int sum) INTRINSIC("nvvm.sad.i");
 #define DISTANCE(T, Unsigned) \
   BUILTIN Unsigned abs_diff(T x, T y) { return add_distance(x, y, 0); }
