@@ -11,6 +11,7 @@
 
 #include "backend/compiler/kernel_lowering.hpp"
 #include "backend/nvidia/instruction_choices.hpp"
+#include "backend/nvidia/llvm_repairs.hpp"
 #include "backend/nvidia/ptx_repairs.hpp"
 #include "support/text.hpp"
 
@@ -200,7 +201,7 @@ Ptx generatePtx(const compiler::Module& program, const compiler::KernelInfo& ker
   for (const auto [index, object] : enumerate(lowering.module().global_objects())) {
     if (object.hasLocalLinkage()) object.setName(format("internal{}_", index));
   }
-  ptx.text = repairForAssembler(compiler::emitCode(lowering.module(), *machine, true));
+  ptx.text = repairForAssembler(emitSoundPtx(entry, *machine));
   return ptx;
 }
 

@@ -137,6 +137,27 @@ TEST_P(Language, DividingByZeroDoesNotTrapOrDisturbOthers) {
               ElementsAre(-7));
 }
 
+TEST_P(Language, AnIndexKeepsItsWrappingAndTheSizeOfItsElements) {
+  const cl::Kernel kernel = kernelOf(R"(
+    kernel void k(global int* out, global const int* numbers, char small, uchar byte, uint index) {
+      global const int* centre = numbers + 256;
+      out[0] = centre[small];
+      out[1] = centre[(char)(small + 100)];
+      out[2] = centre[(char)(small ^ 0x80)];
+      out[3] = numbers[byte];
+      out[4] = numbers[(uchar)(byte + 64)];
+      const uchar4 word = ((global const uchar4*)numbers)[index];
+      out[5] = word.x + word.y + word.z;
+      out[6] = ((global const uchar*)numbers)[index];
+    })");
+  std::vector<int> numbers(512);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  EXPECT_THAT(results<int>(kernel, 7, 1, 1, upload(numbers), cl_char{-5}, cl_uchar{3}, 40U),
+              ElementsAre(251, 351, 379, 3, 67, 40, 10));
+  EXPECT_THAT(results<int>(kernel, 7, 1, 1, upload(numbers), cl_char{50}, cl_uchar{200}, 8U),
+              ElementsAre(306, 150, 178, 200, 8, 8, 2));
+}
+
 TEST_P(Language, ALargePrivateArrayWorksOrIsRefused) {
   const cl::Kernel kernel = kernelOf(
       "kernel void k(global int* out, int n) { int a[8 << 20]; for (int i = 0; i < n; ++i) a[i * 8191] = i; out[0] = "

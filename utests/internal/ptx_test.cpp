@@ -66,6 +66,16 @@ TEST(Ptx, OnlyALoopSpendsRegistersWhenTheLaunchIsSparse) {
   EXPECT_EQ(textOf("*a = n;", true), textOf("*a = n;", false));
 }
 
+TEST(Ptx, AddressesThatOnlyLookRelatedAreKeptApart) {
+  const auto textOf = [](const char* sum) {
+    return ptxOf(format("kernel void k(global int* a, global int* b, char c, uint i) {{ *a = {}; }}", sum))[0].text;
+  };
+  EXPECT_THAT(textOf("b[c] + b[(char)(c + 100)]"), Not(HasSubstr("+400]")));
+  EXPECT_THAT(textOf("b[(char)(c + 100)]"), Not(HasSubstr("+400]")));
+  EXPECT_THAT(textOf("as_int(((global char4*)b)[i] + ((global char*)b)[i])"),
+              testing::ContainsRegex("(ld\\.global\\.nc.*){2}"));
+}
+
 TEST(Ptx, BuiltinsKeepTheirAddressSpace) {
   EXPECT_THAT(ptxOf("kernel void k(local int* a, global int* b) { *b = atomic_inc(a); }")[0].text,
               testing::ContainsRegex("atom[.a-z]*\\.shared"));
