@@ -57,10 +57,10 @@ void replaceAndErase(llvm::Instruction& instruction, llvm::Value* replacement) {
   instruction.eraseFromParent();
 }
 
-bool hasLoops(const llvm::Function& function) {
+size_t countLoops(const llvm::Function& function) {
   llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> backEdges;
   llvm::FindFunctionBackedges(function, backEdges);
-  return !backEdges.empty();
+  return backEdges.size();
 }
 
 void markPure(llvm::Function& function) {

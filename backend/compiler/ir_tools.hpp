@@ -58,7 +58,7 @@ llvm::SmallVector<llvm::CallInst*> callsTo(llvm::Function& caller, llvm::StringR
 
 void replaceAndErase(llvm::Instruction& instruction, llvm::Value* replacement);
 
-bool hasLoops(const llvm::Function& function);
+size_t countLoops(const llvm::Function& function);
 
 /// Lets calls be moved, merged and dropped freely.
 void markPure(llvm::Function& function);

@@ -74,7 +74,7 @@ void forgetAlignment(Function& function) {
 }
 
 uint64_t boundedInstructionCount(Function& function) {
-  const bool isUnbounded = compiler::hasLoops(function) || !collect<MemIntrinsic>(function).empty();
+  const bool isUnbounded = compiler::countLoops(function) != 0 || !collect<MemIntrinsic>(function).empty();
   return isUnbounded ? 0 : function.getInstructionCount();
 }
 

@@ -184,7 +184,7 @@ Ptx generatePtx(const compiler::Module& program, const compiler::KernelInfo& ker
   narrowAtomicScopes(entry);
 
   Ptx ptx;
-  ptx.hasLoops = compiler::hasLoops(entry);
+  ptx.hasLoops = compiler::countLoops(entry) != 0;
   if (ptx.hasLoops && target.isSparse) {
     if (!entry.hasFnAttribute("nvvm.maxntid"))
       entry.addFnAttr("nvvm.maxntid", std::to_string(PtxTarget::kSparseThreads));

@@ -24,6 +24,8 @@ constexpr unsigned kMaxBlocks = 5000;
 constexpr uint64_t kMaxPrivateBytes = 64 * kKiB;
 // Running several vectors at once multiplies the code, and the time to compile it.
 constexpr unsigned kMaxInterleavedInstructions = 6000;
+// So does unrolling or vectorising a loop.
+constexpr size_t kMaxRewrittenLoops = 48;
 
 uint64_t privateBytes(Function& function) {
   Saturating bytes = 0;
@@ -174,7 +176,8 @@ class Snapshot {
 
 /// Not with sub-groups, whose lanes have to stay in the same iteration of the same loop.
 bool mayRewriteLoops(const Function& function, const VectorizerOptions& options) {
-  return options.mayOptimize && !options.usesSubGroups && function.size() <= kMaxBlocks && compiler::hasLoops(function);
+  const size_t loops = compiler::countLoops(function);
+  return options.mayOptimize && !options.usesSubGroups && loops != 0 && loops <= kMaxRewrittenLoops;
 }
 
 RowWalks rowWalksOf(Function& function, const VectorizerOptions& options) {
