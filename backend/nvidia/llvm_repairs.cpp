@@ -1,5 +1,6 @@
 #include "backend/nvidia/llvm_repairs.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/OptBisect.h>
 
 #include "backend/compiler/ir_tools.hpp"
@@ -45,7 +46,16 @@ void widenAccesses(Function& entry, TargetMachine& machine) {
           BinaryOperator::CreateAdd(index, Constant::getNullValue(index->getType()), "", address->getIterator()));
     }
   }
+  // A masked load from the parameters would make every thread copy them all to its stack.
+  SmallVector<LoadInst*> ofParameters = compiler::collect<LoadInst>(entry);
+  erase_if(ofParameters, [](const LoadInst* load) {
+    SmallVector<const Value*> objects;
+    getUnderlyingObjects(load->getPointerOperand(), objects, nullptr, 0);
+    return load->isVolatile() || none_of(objects, IsaPred<Argument>);
+  });
+  for (LoadInst* load : ofParameters) load->setVolatile(true);
   compiler::runPasses(entry, &machine, "load-store-vectorizer");
+  for (LoadInst* load : ofParameters) load->setVolatile(false);
   for (Value* screen : screens) {
     if (auto* sum = cast_or_null<Instruction>(screen)) compiler::replaceAndErase(*sum, sum->getOperand(0));
   }

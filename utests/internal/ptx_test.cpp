@@ -169,8 +169,7 @@ TEST(Ptx, TheHighHalfOfAWordComesFromAShift) {
   EXPECT_EQ(repairForAssembler("\tmov.b32 \t%r1, {%rs1, %rs2};"), "\tmov.b32 \t%r1, {%rs1, %rs2};\n");
 }
 
-TEST(Ptx, AssemblesWithPtxas) {
-  if (!test::runShell("command -v ptxas").succeeded) GTEST_SKIP() << "ptxas is not installed";
+std::vector<Ptx> ptxOfProjectKernels() {
   std::vector<Ptx> all = ptxOf(readFile(KERNELS "/benchmarks/applications.cl"));
   std::ranges::move(ptxOf(readFile(KERNELS "/benchmarks/features.cl"), "-cl-std=CL3.0"), std::back_inserter(all));
   for (size_t index = 0; index < transfer::kInternalKernelCount; ++index) {
@@ -178,8 +177,22 @@ TEST(Ptx, AssemblesWithPtxas) {
         buildOptions(static_cast<transfer::InternalKernel>(index), true) + " -I \"" KERNELS "/internal\"";
     all.push_back(ptxOf(readFile(KERNELS "/internal/transfer.cl"), options)[0]);
   }
+  return all;
+}
+
+// Such a copy would make a short kernel ten times slower.
+TEST(Ptx, NoKernelCopiesItsParametersToTheStack) {
+  for (const Ptx& ptx : ptxOfProjectKernels()) {
+    const bool copiesBytes =
+        ptx.text.find("ld.param.b8") != std::string::npos && ptx.text.find("st.local.b8") != std::string::npos;
+    EXPECT_FALSE(copiesBytes) << ptx.text;
+  }
+}
+
+TEST(Ptx, AssemblesWithPtxas) {
+  if (!test::runShell("command -v ptxas").succeeded) GTEST_SKIP() << "ptxas is not installed";
   const std::string path = format("{}cruller-{}.ptx", testing::TempDir(), getpid());
-  for (const Ptx& ptx : all) {
+  for (const Ptx& ptx : ptxOfProjectKernels()) {
     writeFile(path, ptx.text);
     const test::Output output = test::runShell(format("ptxas -arch=sm_90 -o /dev/null '{}' 2>&1", path));
     EXPECT_TRUE(output.succeeded) << output.text;
