@@ -30,13 +30,12 @@ class LoopAnalyses {
         evolution(function, library_, assumptions_, dominators, loops) {}
 
   /// The loop must be in simplified and LCSSA form. With `addsRemainder`, a second loop takes the last iterations.
-  bool unroll(llvm::Loop& loop, unsigned count, bool addsRemainder) {
+  void unroll(llvm::Loop& loop, unsigned count, bool addsRemainder) {
     llvm::OptimizationRemarkEmitter remarks(loop.getHeader()->getParent());
     llvm::UnrollLoopOptions options{};
     options.Count = count;
     options.Runtime = options.AllowExpensiveTripCount = addsRemainder;
-    return UnrollLoop(&loop, options, &loops, &evolution, &dominators, &assumptions_, &target_, &remarks, true) !=
-           llvm::LoopUnrollResult::Unmodified;
+    UnrollLoop(&loop, options, &loops, &evolution, &dominators, &assumptions_, &target_, &remarks, true);
   }
 
   llvm::DominatorTree dominators;

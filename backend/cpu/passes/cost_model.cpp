@@ -24,7 +24,7 @@ constexpr double kDependentFloat = 1.5;
 constexpr double kPerGatheredLane = 1.3;
 constexpr double kPerMergedLane = 0.6;
 constexpr double kPerReplicatedLane = 4;
-// Far less than a vector holds, since the loop may be short.
+// Less than a vector holds, since the loop may be short.
 constexpr double kMapGain = 8;
 // Enough to find its address and use its value.
 constexpr unsigned kOthersPerGather = 4;

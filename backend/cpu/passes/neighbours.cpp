@@ -50,15 +50,15 @@ class BlockMerger {
   };
 
   Place locate(Instruction& access) {
-    const SCEV* base = evolution_.getPointerBase(evolution_.getSCEV(getLoadStorePointerOperand(&access)));
-    const SCEV* offset = narrowOffsetOf(access, evolution_);
+    const NarrowAddress address = narrowAddressOf(access, evolution_);
     for (size_t family = families_.size() - std::min(families_.size(), kRecentFamilies); family < families_.size();
          ++family) {
-      if (families_[family].first != base) continue;
-      if (const std::optional<APInt> distance = evolution_.computeConstantDifference(offset, families_[family].second))
+      if (families_[family].base != address.base) continue;
+      if (const std::optional<APInt> distance =
+              evolution_.computeConstantDifference(address.offset, families_[family].offset))
         return {family, distance->getSExtValue()};
     }
-    families_.emplace_back(base, offset);
+    families_.push_back(address);
     return {families_.size() - 1, 0};
   }
 
@@ -93,7 +93,7 @@ class BlockMerger {
   }
 
   [[nodiscard]] bool mayOverlap(const Instruction& access, const Instruction& other) const {
-    if (!isa<LoadInst, StoreInst>(other) || other.isAtomic() || other.isVolatile()) return true;
+    if (!isPlainAccess(other)) return true;
     const Place here = places_.lookup(&access);
     const auto there = places_.find(&other);
     if (there == places_.end() || there->second.family != here.family) return !areInDifferentObjects(access, other);
@@ -134,7 +134,7 @@ class BlockMerger {
   }
 
   ScalarEvolution& evolution_;
-  SmallVector<std::pair<const SCEV*, const SCEV*>> families_;  ///< The base and offset of each one's first member.
+  SmallVector<NarrowAddress> families_;  ///< The address of each one's first member.
   DenseMap<const Instruction*, Place> places_;
   bool hasMerged_ = false;
 };
@@ -145,18 +145,22 @@ unsigned accessedBytes(const Instruction& access) {
   return access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
 }
 
+bool isPlainAccess(const Instruction& instruction) {
+  return isa<LoadInst, StoreInst>(instruction) && !instruction.isAtomic() && !instruction.isVolatile();
+}
+
 bool isMergeable(const Instruction& instruction) {
-  if (!isa<LoadInst, StoreInst>(instruction) || instruction.isAtomic() || instruction.isVolatile()) return false;
+  if (!isPlainAccess(instruction)) return false;
   const Type* type = getLoadStoreType(&instruction);
   const uint64_t bits = type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy() ? type->getPrimitiveSizeInBits() : 0;
   return bits <= 64 && isPowerOf2_64(bits) && type->getScalarSizeInBits() >= 8 &&
          getLoadStoreAddressSpace(&instruction) != compiler::space::kGeneric;
 }
 
-const SCEV* narrowOffsetOf(Instruction& access, ScalarEvolution& evolution) {
-  return evolution.getTruncateOrNoop(
-      evolution.removePointerBase(evolution.getSCEV(getLoadStorePointerOperand(&access))),
-      Type::getInt32Ty(access.getContext()));
+NarrowAddress narrowAddressOf(Instruction& access, ScalarEvolution& evolution) {
+  const SCEV* address = evolution.getSCEV(getLoadStorePointerOperand(&access));
+  return {evolution.getPointerBase(address),
+          evolution.getTruncateOrNoop(evolution.removePointerBase(address), Type::getInt32Ty(access.getContext()))};
 }
 
 bool areInDifferentObjects(const Instruction& mergeable, const Instruction& other) {

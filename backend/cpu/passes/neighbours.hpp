@@ -13,11 +13,19 @@ inline constexpr unsigned kMaxMergedAccesses = 16;
 
 unsigned accessedBytes(const llvm::Instruction& access);
 
+/// Whether this is a load or store that is neither atomic nor volatile.
+bool isPlainAccess(const llvm::Instruction& instruction);
+
 /// Whether this is a plain load or store of a number or two, in global or local memory.
 bool isMergeable(const llvm::Instruction& instruction);
 
-/// An address as a distance from its base, in 32 bits. No object is larger, so an index that may wrap blurs nothing.
-const llvm::SCEV* narrowOffsetOf(llvm::Instruction& access, llvm::ScalarEvolution& evolution);
+/// An address as a base, and a distance from it in 32 bits. No object is larger, so an index that may wrap blurs
+/// nothing.
+struct NarrowAddress {
+  const llvm::SCEV* base;
+  const llvm::SCEV* offset;
+};
+NarrowAddress narrowAddressOf(llvm::Instruction& access, llvm::ScalarEvolution& evolution);
 
 /// Whether a mergeable access and another load or store are known to be in different objects.
 bool areInDifferentObjects(const llvm::Instruction& mergeable, const llvm::Instruction& other);

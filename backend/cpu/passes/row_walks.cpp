@@ -18,26 +18,22 @@ constexpr unsigned kFewestSteps = 4;
 constexpr unsigned kMaxBytesInFlight = 64;
 constexpr unsigned kMaxUnrolledInstructions = 640;
 
-bool isPlainAccess(const Instruction& instruction) {
-  return isa<LoadInst, StoreInst>(instruction) && !instruction.isAtomic() && !instruction.isVolatile();
-}
-
 bool canUnroll(const Loop& loop, ScalarEvolution& evolution) {
   const BasicBlock& body = *loop.getHeader();
   if (loop.getNumBlocks() != 1 || body.size() * kFewestSteps > kMaxUnrolledInstructions) return false;
   const bool isSimple = all_of(body, [](const Instruction& instruction) {
     return isPlainAccess(instruction) || !(instruction.mayHaveSideEffects() || instruction.mayReadFromMemory());
   });
-  const unsigned mostTrips = isSimple ? evolution.getSmallConstantMaxTripCount(&loop) : 0;
-  return isSimple && evolution.hasLoopInvariantBackedgeTakenCount(&loop) &&
-         (mostTrips == 0 || mostTrips > kMaxMergedAccesses);
+  if (!isSimple || !evolution.hasLoopInvariantBackedgeTakenCount(&loop)) return false;
+  const unsigned mostTrips = evolution.getSmallConstantMaxTripCount(&loop);
+  return mostTrips == 0 || mostTrips > kMaxMergedAccesses;
 }
 
 bool movesByOneElement(Instruction& access, const Loop& loop, ScalarEvolution& evolution) {
   if (!isMergeable(access)) return false;
-  const SCEV* base = evolution.getPointerBase(evolution.getSCEV(getLoadStorePointerOperand(&access)));
-  const auto* offset = dyn_cast<SCEVAddRecExpr>(narrowOffsetOf(access, evolution));
-  if (offset == nullptr || offset->getLoop() != &loop || !evolution.isLoopInvariant(base, &loop)) return false;
+  const NarrowAddress address = narrowAddressOf(access, evolution);
+  const auto* offset = dyn_cast<SCEVAddRecExpr>(address.offset);
+  if (offset == nullptr || offset->getLoop() != &loop || !evolution.isLoopInvariant(address.base, &loop)) return false;
   const auto* step = dyn_cast<SCEVConstant>(offset->getStepRecurrence(evolution));
   return step != nullptr && step->getAPInt().abs() == accessedBytes(access);
 }
