@@ -37,14 +37,49 @@ static void move_short(global uchar* destination, Source source, long begin, lon
   }
 }
 
-static void move(global uchar* destination, Source source, long begin, long end, bool bypassesCache) {
+// The address may lie outside the memory, which a prefetch does not mind.
+#define PREFETCH(pointer, offset) __builtin_prefetch((const global void*)((uintptr_t)(pointer) + (offset)))
+
+// How far ahead of a byte is the one to prefetch: further along a long row, or in the same column of a later row.
+typedef struct {
+  ulong destination;
+  ulong source;
+} Lead;
+
+static Lead lead_of(const struct Walk* walk) {
+  if (DIMENSIONS == 1 || walk->rowBytes >= kSpanChunkBytes) return (Lead){walk->destinationRowPitch, kLeadBytes};
+  const uint rows = kLeadBytes / (uint)walk->rowBytes + 1;
+  return (Lead){rows * walk->destinationRowPitch, rows * walk->sourceRowPitch};
+}
+
+// The C library knows the processor's string instructions, which write whole lines without reading them first.
+// Returns how many bytes it moved.
+static long move_with_library(global uchar* destination, Source source, long begin, long end) {
+  const long bytes = (end - begin) & -kLineBytes;
+  if (bytes < kMinLibraryBytes) return 0;
+#if FILLS
+  const Line first = READ(Line, begin), second = READ(Line, begin + kLineBytes);
+  if (any((first != source[0] * 0x01010101U) | (second != first))) return 0;
+  __builtin_memset(destination + begin, source[0], bytes);
+#else
+  __builtin_memcpy(destination + begin, source + begin, bytes);
+#endif
+  return bytes;
+}
+
+static void move(global uchar* destination, Source source, long begin, long end, bool bypassesCache, Lead lead) {
   long at = min(end, begin + (long)(-(uintptr_t)(destination + begin) % kLineBytes));
   move_short(destination, source, begin, at);
   if (bypassesCache) {
+    // Stores retire in order, so a partial line that has yet to be read holds up the streamed ones behind it.
+    if (at != begin) PREFETCH(destination, begin + lead.destination);
+    if ((end - at) % kLineBytes != 0) PREFETCH(destination, end + lead.destination);
     for (; at + kLineBytes <= end; at += kLineBytes) {
+      if (!FILLS) PREFETCH(source, at + lead.source);
       __builtin_nontemporal_store(READ(Line, at), (global uint16*)(destination + at));
     }
   } else {
+    at += move_with_library(destination, source, at, end);
     for (; at + kLineBytes <= end; at += kLineBytes) MOVE(Line, at);
   }
   move_short(destination, source, at, end);
@@ -54,6 +89,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void NAME(global uchar* de
                                                                 const struct Walk walk) {
   const uint first = get_group_id(0) * walk.chunksPerItem;
   const bool bypassesCache = get_group_id(0) % kCachePeriod >= walk.cachedItems;
+  const Lead lead = lead_of(&walk);
   Place place = locate(&walk, first);
   for (uint left = min(walk.chunksPerItem, walk.chunks - first); left > 0;) {
     global uchar* row = destination_row(destination, &walk, place);
@@ -68,7 +104,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void NAME(global uchar* de
     } else {
       const long start = (long)place.column * kSpanChunkBytes - (uintptr_t)row % kLineBytes;
       const bool endsRow = ++place.column == walk.chunksPerRow;
-      move(row, from, max(start, 0L), endsRow ? walk.rowBytes : start + kSpanChunkBytes, bypassesCache);
+      move(row, from, max(start, 0L), endsRow ? walk.rowBytes : start + kSpanChunkBytes, bypassesCache, lead);
       --left;
       if (endsRow) place = (Place){0, place.row + 1, place.slice};
     }

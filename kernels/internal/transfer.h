@@ -42,6 +42,8 @@ enum { kSectorBytes = 32, kCoalescedLineBytes = 128 };
 enum { kEndChunksPerRow = 2 * kCoalescedLineBytes / kCoalescedChunkBytes };
 // Where each works alone, a chunk is a run of cache lines.
 enum { kSpanChunkBytes = 65536, kLineBytes = 64, kCachePeriod = 16 };
+// How far a streamed copy prefetches, and the least that repays a call to the C library.
+enum { kLeadBytes = 8192, kMinLibraryBytes = 8192 };
 
 // A fill writes bytes[a % kPatternPeriod] at address a. The bytes run on for a line, so any line is one load.
 enum { kPatternPeriod = 128 };

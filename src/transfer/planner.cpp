@@ -29,10 +29,11 @@ uint64_t addressBits(const Surface& surface, const Extent& extent) {
 
 /// Lines written past the cache cost less once a transfer would push its own data out. As much as will stay there
 /// still goes through it: the two paths then work side by side, and the next kernel finds some of its input near.
-unsigned cachedItems(uint64_t touchedBytes, const backend::Capabilities& device) {
+/// But a source that fills the cache by itself leaves no room for any.
+unsigned cachedItems(uint64_t writtenBytes, uint64_t readBytes, const backend::Capabilities& device) {
   // A virtual machine may report the cache of a whole socket while it has a few of its cores.
   const uint64_t room = std::min<uint64_t>(device.cacheBytes, std::max(8U, device.computeUnits) * 4 * kMiB) / 4 * 3;
-  return std::min<uint64_t>(kCachePeriod, kCachePeriod * room / touchedBytes);
+  return readBytes >= room ? 0 : std::min<uint64_t>(kCachePeriod, kCachePeriod * room / (writtenBytes + readBytes));
 }
 
 /// Gives each part a row of its own. The rows overlap a little, so a few bytes are written twice, with the same value.
@@ -101,13 +102,15 @@ Plan::Launch planLaunch(Copy piece, InternalKernel kernel, unsigned cached, cons
   return plan;
 }
 
-Plan plan(InternalKernel path, const Copy& copy, uint64_t touchedBytes, const backend::Capabilities& device) {
+Plan plan(InternalKernel path, const Copy& copy, const backend::Capabilities& device) {
   const uint64_t multiple =
       addressBits(copy.destination, copy.extent) | addressBits(copy.source, copy.extent) | copy.extent.rowBytes;
   Plan plan{withAlignment(path, multiple), std::nullopt, {}};
   const Pieces pieces(copy, kMaxWalkBytes);
+  const uint64_t bytes = copy.extent.bytes();
+  const unsigned cached = cachedItems(bytes, fills(plan.kernel) ? 0 : bytes, device);
   for (uint64_t index = 0; index < pieces.count(); ++index) {
-    plan.launches.push_back(planLaunch(pieces[index], plan.kernel, cachedItems(touchedBytes, device), device));
+    plan.launches.push_back(planLaunch(pieces[index], plan.kernel, cached, device));
   }
   return plan;
 }
@@ -115,7 +118,7 @@ Plan plan(InternalKernel path, const Copy& copy, uint64_t touchedBytes, const ba
 }  // namespace
 
 Plan planCopy(const Copy& copy, Side destination, Side source, const backend::Capabilities& device) {
-  Plan planned = plan(copyPath(copy.extent, destination, source), copy, 2 * copy.extent.bytes(), device);
+  Plan planned = plan(copyPath(copy.extent, destination, source), copy, device);
   // Reading the ends of rows would cross the bus for nothing.
   for (Plan::Launch& launch : planned.launches) launch.walk.hasRaggedRows &= destination != Side::Host ? 1 : 0;
   return planned;
@@ -141,7 +144,7 @@ bool suitsCopyEngine(const Copy& flat, bool isUpload) {
 Plan planFill(const Surface& destination, const Extent& extent, Side side, std::span<const std::byte> pattern,
               const backend::Capabilities& device) {
   const auto path = side == Side::Image ? InternalKernel::FillImageUnaligned : InternalKernel::FillBufferUnaligned;
-  Plan fill = plan(path, {destination, destination, extent}, extent.bytes(), device);
+  Plan fill = plan(path, {destination, destination, extent}, device);
   for (Plan::Launch& launch : fill.launches) launch.walk.sourceRowPitch = launch.walk.sourceSlicePitch = 0;
   Pattern& repeated = fill.pattern.emplace();
   const uint64_t mask = pattern.size() - 1;

@@ -90,6 +90,21 @@ TEST_P(Transfers, RaggedRowsAreFilledWhereverTheyMeetALine) {
   }
 }
 
+// On a CPU a pattern of one repeated byte is left to memset.
+TEST_P(Transfers, APatternIsKeptWhicheverOfItsBytesDiffers) {
+  using Pattern = std::array<cl_uchar, 128>;
+  std::vector<Pattern> expected(700);
+  const cl::Buffer buffer = upload(expected);
+  for (size_t differing = 0; differing <= sizeof(Pattern); ++differing) {
+    Pattern pattern{};
+    pattern.fill(0x80 | differing);
+    if (differing < pattern.size()) pattern[differing] = 1;
+    queue.enqueueFillBuffer(buffer, pattern, sizeof pattern, (expected.size() - 2) * sizeof pattern);
+    std::fill(expected.begin() + 1, expected.end() - 1, pattern);
+    ASSERT_TRUE(download<Pattern>(buffer) == expected) << "byte " << differing;
+  }
+}
+
 // Threads share the host's part of such transfers once a few have come in a row.
 TEST_P(Transfers, ABurstOfMediumTransfersKeepsEachOnesBytes) {
   constexpr size_t kCount = 40;

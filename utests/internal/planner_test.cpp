@@ -70,6 +70,13 @@ TEST(Planner, OnlyLargeTransfersWritePastTheCache) {
   EXPECT_EQ(cached(512 * kMiB), 0);
 }
 
+TEST(Planner, ASourceThatFillsTheCacheLeavesNoRoomForWrites) {
+  const Extent extent{32 * kMiB};
+  const std::array<std::byte, 1> pattern{};
+  EXPECT_EQ(planCopy({{0}, {kGiB}, extent}, Side::Buffer, Side::Buffer, device(false)).launches[0].walk.cachedItems, 0);
+  EXPECT_EQ(planFill({0}, extent, Side::Buffer, pattern, device(false)).launches[0].walk.cachedItems, 12);
+}
+
 TEST(Planner, OnlyFillsOfLongRaggedRowsTakeTheEndsFirst) {
   const auto endChunks = [](uint64_t start, uint64_t rowBytes) {
     const std::array<std::byte, 1> pattern{};
