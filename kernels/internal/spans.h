@@ -56,7 +56,6 @@ static Lead lead_of(const struct Walk* walk) {
 // Returns how many bytes it moved.
 static long move_with_library(global uchar* destination, Source source, long begin, long end) {
   const long bytes = (end - begin) & -kLineBytes;
-  if (bytes < kMinLibraryBytes) return 0;
 #if FILLS
   const Line first = READ(Line, begin), second = READ(Line, begin + kLineBytes);
   if (any((first != source[0] * 0x01010101U) | (second != first))) return 0;
@@ -79,7 +78,15 @@ static void move(global uchar* destination, Source source, long begin, long end,
       __builtin_nontemporal_store(READ(Line, at), (global uint16*)(destination + at));
     }
   } else {
-    at += move_with_library(destination, source, at, end);
+    if (end - at >= kMinLibraryBytes) at += move_with_library(destination, source, at, end);
+#if FILLS
+    // Stores to the cache are quick enough that loading the pattern for each would slow them.
+    const Line even = READ(Line, at), odd = READ(Line, at + kLineBytes);
+    for (; at + kPatternPeriod <= end; at += kPatternPeriod) {
+      *(global uint16*)(destination + at) = even;
+      *(global uint16*)(destination + at + kLineBytes) = odd;
+    }
+#endif
     for (; at + kLineBytes <= end; at += kLineBytes) MOVE(Line, at);
   }
   move_short(destination, source, at, end);
