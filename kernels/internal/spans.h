@@ -52,44 +52,59 @@ static Lead lead_of(const struct Walk* walk) {
   return (Lead){rows * walk->destinationRowPitch, rows * walk->sourceRowPitch};
 }
 
-// The C library knows the processor's string instructions, which write whole lines without reading them first.
-// Returns how many bytes it moved.
-static long move_with_library(global uchar* destination, Source source, long begin, long end) {
-  const long bytes = (end - begin) & -kLineBytes;
+// Many whole lines, through the cache. The C library knows the processor's string instructions, which write lines
+// without reading them first.
+static void move_many(global uchar* destination, Source source, long at, long end) {
 #if FILLS
-  const Line first = READ(Line, begin), second = READ(Line, begin + kLineBytes);
-  if (any((first != source[0] * 0x01010101U) | (second != first))) return 0;
-  __builtin_memset(destination + begin, source[0], bytes);
+  // Stores to the cache are quick enough that loading the pattern for each would slow them.
+  const Line even = READ(Line, at), odd = READ(Line, at + kLineBytes);
+  if (all((even == source[0] * 0x01010101U) & (odd == even))) {
+    __builtin_memset(destination + at, source[0], end - at);
+    return;
+  }
+  for (; at + kPatternPeriod <= end; at += kPatternPeriod) {
+    *(global uint16*)(destination + at) = even;
+    *(global uint16*)(destination + at + kLineBytes) = odd;
+  }
+  if (at < end) MOVE(Line, at);
 #else
-  __builtin_memcpy(destination + begin, source + begin, bytes);
+  __builtin_memcpy(destination + at, source + at, end - at);
 #endif
-  return bytes;
 }
 
 static void move(global uchar* destination, Source source, long begin, long end, bool bypassesCache, Lead lead) {
-  long at = min(end, begin + (long)(-(uintptr_t)(destination + begin) % kLineBytes));
-  move_short(destination, source, begin, at);
+  const long linesBegin = min(end, begin + (long)(-(uintptr_t)(destination + begin) % kLineBytes));
+  const long linesEnd = linesBegin + ((end - linesBegin) & -kLineBytes);
+  move_short(destination, source, begin, linesBegin);
   if (bypassesCache) {
     // Stores retire in order, so a partial line that has yet to be read holds up the streamed ones behind it.
-    if (at != begin) PREFETCH(destination, begin + lead.destination);
-    if ((end - at) % kLineBytes != 0) PREFETCH(destination, end + lead.destination);
-    for (; at + kLineBytes <= end; at += kLineBytes) {
+    if (linesBegin != begin) PREFETCH(destination, begin + lead.destination);
+    if (linesEnd != end) PREFETCH(destination, end + lead.destination);
+    for (long at = linesBegin; at < linesEnd; at += kLineBytes) {
       if (!FILLS) PREFETCH(source, at + lead.source);
       __builtin_nontemporal_store(READ(Line, at), (global uint16*)(destination + at));
     }
+  } else if (end - begin >= kMinLibraryBytes) {
+    move_many(destination, source, linesBegin, linesEnd);
   } else {
-    if (end - at >= kMinLibraryBytes) at += move_with_library(destination, source, at, end);
-#if FILLS
-    // Stores to the cache are quick enough that loading the pattern for each would slow them.
-    const Line even = READ(Line, at), odd = READ(Line, at + kLineBytes);
-    for (; at + kPatternPeriod <= end; at += kPatternPeriod) {
-      *(global uint16*)(destination + at) = even;
-      *(global uint16*)(destination + at + kLineBytes) = odd;
-    }
-#endif
-    for (; at + kLineBytes <= end; at += kLineBytes) MOVE(Line, at);
+    for (long at = linesBegin; at < linesEnd; at += kLineBytes) MOVE(Line, at);
   }
-  move_short(destination, source, at, end);
+  move_short(destination, source, linesEnd, end);
+}
+
+// Rows too short for the C library. Their loops hold no call, around which registers would spill.
+static void move_rows(global uchar* destination, Source source, uint rows, const struct Walk* walk, bool bypassesCache,
+                      Lead lead) {
+  const ulong toPitch = walk->destinationRowPitch, fromPitch = walk->sourceRowPitch;
+  if (walk->rowBytes <= kLineBytes) {
+    for (uint row = 0; row < rows; ++row) {
+      move_short(destination + row * toPitch, source + row * fromPitch, 0, walk->rowBytes);
+    }
+  } else {
+    for (uint row = 0; row < rows; ++row) {
+      move(destination + row * toPitch, source + row * fromPitch, 0, walk->rowBytes, bypassesCache, lead);
+    }
+  }
 }
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void NAME(global uchar* destination, SOURCE_PARAMETER,
@@ -101,11 +116,9 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void NAME(global uchar* de
   for (uint left = min(walk.chunksPerItem, walk.chunks - first); left > 0;) {
     global uchar* row = destination_row(destination, &walk, place);
     Source from = source_row(SOURCE, &walk, place);
-    if (walk.rowBytes <= kLineBytes) {
+    if (walk.rowBytes < kMinLibraryBytes) {
       const uint rows = min(left, walk.rows - place.row);
-      for (uint index = 0; index < rows; ++index) {
-        move_short(row + index * walk.destinationRowPitch, from + index * walk.sourceRowPitch, 0, walk.rowBytes);
-      }
+      move_rows(row, from, rows, &walk, bypassesCache, lead);
       left -= rows;
       place.row += rows;
     } else {
