@@ -13,12 +13,24 @@ namespace {
 class KernelMemory final : public llvm::SectionMemoryManager {
  public:
   // One reservation keeps code and data within reach of 32-bit offsets.
-  KernelMemory() : SectionMemoryManager(nullptr, /*ReserveAlloc=*/true) {}
+  explicit KernelMemory(size_t objectBytes)
+      : SectionMemoryManager(nullptr, /*ReserveAlloc=*/true), margin_(objectBytes) {}
+
+  /// LLVM asks for too little: it leaves out the table of addresses that calls go through, and some padding. What
+  /// does not fit would be mapped anywhere. The object's own size bounds both, and untouched pages cost nothing.
+  void reserveAllocationSpace(uintptr_t code, llvm::Align codeAlignment, uintptr_t constants,
+                              llvm::Align constantAlignment, uintptr_t data, llvm::Align dataAlignment) override {
+    SectionMemoryManager::reserveAllocationSpace(code + margin_, codeAlignment, constants + margin_, constantAlignment,
+                                                 data + margin_, dataAlignment);
+  }
 
   uint64_t getSymbolAddress(const std::string& name) override {
     return reinterpret_cast<uint64_t>(runtimeFunction(name));
   }
   void registerEHFrames(uint8_t* /*address*/, uint64_t /*loadAddress*/, size_t /*size*/) override {}
+
+ private:
+  size_t margin_;
 };
 
 [[noreturn]] void fail(const std::string& reason) {
@@ -27,7 +39,7 @@ class KernelMemory final : public llvm::SectionMemoryManager {
 
 }  // namespace
 
-LoadedObject::LoadedObject(std::string_view object) : memory_(std::make_unique<KernelMemory>()) {
+LoadedObject::LoadedObject(std::string_view object) : memory_(std::make_unique<KernelMemory>(object.size())) {
   auto file = llvm::object::ObjectFile::createObjectFile(llvm::MemoryBufferRef(object, "kernel"));
   if (!file) fail(llvm::toString(file.takeError()));
   llvm::RuntimeDyld linker(*memory_, *memory_);
