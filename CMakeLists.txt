@@ -1,9 +1,16 @@
-cmake_minimum_required(VERSION 3.25)
-project(Cruller VERSION 0.1.0 LANGUAGES C CXX ASM)
+cmake_minimum_required(VERSION 4.4)
+project(Cruller VERSION 0.1.0 LANGUAGES CXX ASM)
 
-set(CMAKE_CXX_STANDARD 20)
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "Cruller needs GCC 16 or later, but ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_ID} "
+                      "${CMAKE_CXX_COMPILER_VERSION}. Configure with --fresh, and with CXX naming such a g++.")
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_LINKER_TYPE LLD)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
@@ -20,14 +27,14 @@ include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-deprecated-declarations;-ffunction-sections;-fdata-sections>")
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow=local;-Wno-deprecated-declarations;-ffunction-sections;-fdata-sections>")
 add_compile_definitions(CL_TARGET_OPENCL_VERSION=300 CRULLER_VERSION="${PROJECT_VERSION}")
+add_link_options(-B${LLVM_BINARY_DIR}) # Where GCC finds lld.
 # The binaries need only the C library, so they work when copied to another machine.
-add_link_options(-fuse-ld=lld -static-libstdc++ -static-libgcc
+add_link_options(-static-libstdc++ -static-libgcc
                  LINKER:--gc-sections,--icf=all,--build-id,-z,pack-relative-relocs)
 if(CRULLER_SANITIZE)
-  # The check of function types reads a tag before the callee, which generated code does not have.
-  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${CRULLER_SANITIZE};-fno-sanitize-recover=all;-fno-sanitize=function>")
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${CRULLER_SANITIZE};-fno-sanitize-recover=all>")
   add_link_options(-fsanitize=${CRULLER_SANITIZE})
 endif()
 

@@ -103,7 +103,7 @@ void printValue(std::string& out, const Conversion& conversion, std::string_view
   const auto value = takeNumber<abi::PrintfValue>(record);
   std::string_view elements = take(record, size_t{value.elementBytes} * value.elements);
   const std::string text(value.kind == abi::kPrintfText ? takeText(record) : "");
-  const bool wantsFloat = std::string_view("fFeEgGaA").find(conversion.letter) != std::string_view::npos;
+  const bool wantsFloat = std::string_view("fFeEgGaA").contains(conversion.letter);
   if (conversion.letter == 's' && value.kind == abi::kPrintfText) {
     print(out, conversion, "", text.c_str());
   } else if (elements.empty() || conversion.letter == 's' || wantsFloat != (value.kind == abi::kPrintfFloat)) {

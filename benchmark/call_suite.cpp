@@ -106,7 +106,7 @@ class Replay final : public Trial {
         buffer_(target.context, CL_MEM_COPY_HOST_PTR, kCounterBytes, host_.data()),
         kernel_(target.build(kCountingSource), "count") {
     kernel_.setArg(0, buffer_);
-    if (target.device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_command_buffer") == std::string::npos) return;
+    if (!target.device.getInfo<CL_DEVICE_EXTENSIONS>().contains("cl_khr_command_buffer")) return;
     recording_.emplace(target.queue);
     for (unsigned index = 0; index < kLaunches; ++index) recording_->launch(kernel_, kCounters);
     recording_->finalize();

@@ -41,7 +41,6 @@ add_library(libdrm INTERFACE)
 target_include_directories(libdrm SYSTEM INTERFACE ${DRM_INCLUDE_DIR})
 target_link_libraries(libdrm INTERFACE ${DRM_ARCHIVE})
 
-find_package(fmt REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)

@@ -1,10 +1,7 @@
 # Installs the licence notices of what is linked into the binaries or embedded in them, from Debian's packages.
 # MISSING_NOTICES names those that this system lacks. Installing goes on without them, but packaging does not.
 
-execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a OUTPUT_VARIABLE archive)
-string(REGEX REPLACE ".*/([0-9]+)[0-9.]*/libstdc.*" "\\1" gcc "${archive}")
-
-# Each is the notice's name and its package.
+# Each is the notice's name and its package. GCC may come from elsewhere, but its libraries' terms are the same.
 set(notices
     LLVM llvm-22-dev
     Clang libclang-22-dev
@@ -13,13 +10,12 @@ set(notices
     SPIRV-Headers spirv-headers
     OpenCL-Headers opencl-c-headers
     OpenCL-CLHPP opencl-clhpp-headers
-    fmt libfmt-dev
     CLI11 libcli11-dev
     nlohmann-json nlohmann-json3-dev
     zlib zlib1g-dev
     zstd libzstd-dev
     libdrm libdrm-dev
-    libstdc++-and-libgcc libstdc++-${gcc}-dev
+    libstdc++-and-libgcc libstdc++6
     glibc-startup-files libc6-dev)
 
 set(MISSING_NOTICES "")

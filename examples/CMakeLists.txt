@@ -1,6 +1,6 @@
 # This folder also builds by itself, against an installed Cruller.
 if(NOT TARGET Cruller::host)
-  cmake_minimum_required(VERSION 3.16)
+  cmake_minimum_required(VERSION 4.4)
   project(CrullerExamples LANGUAGES CXX)
   find_package(Cruller 0.1 REQUIRED)
 endif()

@@ -10,7 +10,7 @@ bool logs(LogLevel level);
 void writeLog(std::string_view line);
 
 template <typename... Args>
-void log(LogLevel level, fmt::format_string<const Args&...> pattern, const Args&... arguments) {
+void log(LogLevel level, std::format_string<const Args&...> pattern, const Args&... arguments) {
   if (logs(level)) writeLog(cruller::format(pattern, arguments...));
 }
 

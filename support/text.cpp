@@ -6,8 +6,8 @@
 
 namespace cruller {
 
-std::string formatArguments(fmt::string_view pattern, fmt::format_args arguments) {
-  return fmt::vformat(pattern, arguments);
+std::string formatArguments(std::string_view pattern, std::format_args arguments) {
+  return std::vformat(pattern, arguments);
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

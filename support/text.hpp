@@ -1,21 +1,23 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include <cstdint>
+#include <format>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace cruller {
 
-// Out of line, so that only one file instantiates fmt's formatting code.
-std::string formatArguments(fmt::string_view pattern, fmt::format_args arguments);
+// Out of line, so that only one file instantiates the formatting code.
+std::string formatArguments(std::string_view pattern, std::format_args arguments);
 
-template <typename... Args>
-std::string format(fmt::format_string<const Args&...> pattern, const Args&... arguments) {
-  return formatArguments(pattern, fmt::make_format_args(arguments...));
-}
+/// An object, so that an argument from the standard library does not bring in std::format as a rival.
+inline constexpr struct Format {
+  template <typename... Args>
+  static std::string operator()(std::format_string<const Args&...> pattern, const Args&... arguments) {
+    return formatArguments(pattern.get(), std::make_format_args(arguments...));
+  }
+} format;
 
 /// "1 kernel", "2 kernels".
 std::string counted(uint64_t count, std::string_view noun);

@@ -1,6 +1,7 @@
 #pragma once
 // These throw std::system_error, naming the file.
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 

@@ -45,8 +45,7 @@ cl::Program Replayer::load(const Capture::Unit& unit) const {
   std::string languages;
   if (clGetDeviceInfo(device_(), CL_DEVICE_IL_VERSION, 0, nullptr, nullptr) == CL_SUCCESS)
     languages = device_.getInfo<CL_DEVICE_IL_VERSION>();
-  if (languages.find("SPIR-V") == std::string::npos)
-    throw std::runtime_error("the program is SPIR-V, which this device does not take");
+  if (!languages.contains("SPIR-V")) throw std::runtime_error("the program is SPIR-V, which this device does not take");
   cl::Program program(context_, std::vector<char>(contents.begin(), contents.end()));
   for (const auto [id, value] : unit.constants) {
     // The module knows the constant's size, and refuses any other.

@@ -78,7 +78,8 @@ class NestingGuard {
 }  // namespace
 
 void guardNesting(clang::Preprocessor& preprocessor) {
-  preprocessor.setTokenWatcher(NestingGuard(preprocessor.getDiagnostics()));
+  preprocessor.setTokenWatcher([guard = std::make_unique<NestingGuard>(preprocessor.getDiagnostics())](
+                                   const clang::Token& token) { (*guard)(token); });
 }
 
 }  // namespace cruller::compiler

@@ -37,7 +37,7 @@ constexpr std::array kFlags{
 constexpr std::array<std::string_view, 8> kStandards{"CL1.0", "CL1.1", "CL1.2",    "CL2.0",
                                                      "CL3.0", "CLC++", "CLC++1.0", "CLC++2021"};
 
-bool isSpace(char letter) { return std::string_view(" \t\n\r\v\f").find(letter) != std::string_view::npos; }
+bool isSpace(char letter) { return std::string_view(" \t\n\r\v\f").contains(letter); }
 
 /// Quotes group words and are dropped: -DE="a + b" gives a + b. A character literal in a value keeps its quotes, as in
 /// -DC='a', and a backslash protects a double quote or a space.
@@ -52,7 +52,7 @@ std::vector<std::string> splitWords(std::string_view text) {
       const size_t literalLength = rest.starts_with("'\\") ? 4 : 3;
       if (rest.starts_with("\\\"") || (quote == 0 && rest.starts_with("\\ "))) {
         word += text[++at];
-      } else if (quote == 0 && rest[0] == '\'' && word.find('=') != std::string::npos && rest.size() >= literalLength &&
+      } else if (quote == 0 && rest[0] == '\'' && word.contains('=') && rest.size() >= literalLength &&
                  rest[literalLength - 1] == '\'') {
         word += rest.substr(0, literalLength);
         at += literalLength - 1;
@@ -72,7 +72,7 @@ std::vector<std::string> splitWords(std::string_view text) {
 std::string standardArgument(const std::string& word) {
   std::string name = word.substr(word.find('=') + 1);
   for (char& letter : name) letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
-  if (std::ranges::find(kStandards, name) == kStandards.end()) {
+  if (!std::ranges::contains(kStandards, name)) {
     throw InvalidOptions(format("'{}' names no known language; choose from {}", word, join(kStandards, ", ")));
   }
   return "-cl-std=" + name;

@@ -168,9 +168,9 @@ void describeArguments(const Function& function, KernelInfo& kernel, Problems& p
     info.typeName = argumentText(argument, "kernel_arg_type");
     info.baseTypeName = argumentText(argument, "kernel_arg_base_type");
     const std::string qualifiers = argumentText(argument, "kernel_arg_type_qual");
-    info.isConst = qualifiers.find("const") != std::string::npos;
-    info.isRestrict = qualifiers.find("restrict") != std::string::npos;
-    info.isVolatile = qualifiers.find("volatile") != std::string::npos;
+    info.isConst = qualifiers.contains("const");
+    info.isRestrict = qualifiers.contains("restrict");
+    info.isVolatile = qualifiers.contains("volatile");
     end = alignTo(end, std::min(classify(argument, info, problems), Align(kBlockAlignment)));
     info.offset = end;
     end += info.bytes;

@@ -13,7 +13,7 @@ namespace {
 /// Reads a demangled type such as "unsigned int vector[4] const AS1*".
 Signature::Parameter parseParameter(std::string_view text) {
   Signature::Parameter parameter;
-  parameter.isPointer = text.find('*') != std::string_view::npos;
+  parameter.isPointer = text.contains('*');
   for (std::string_view word : split(text.substr(0, text.find('*')), ' ')) {
     constexpr std::string_view kVector = "vector[";
     if (word.starts_with(kVector)) {

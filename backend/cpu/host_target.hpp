@@ -1,6 +1,7 @@
 #pragma once
 // All that the CPU back end knows about a particular instruction set.
 
+#include <cstdint>
 #include <memory>
 #include <string>
 

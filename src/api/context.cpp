@@ -40,7 +40,7 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint coun
     require(devices != nullptr && count > 0, CL_INVALID_VALUE, "a context needs at least one device");
     std::vector<Ref<Device>> members;
     for (Device* device : getAll(std::span(devices, count))) {
-      if (std::ranges::find(members, device->ref()) == members.end()) members.push_back(device->ref());
+      if (!std::ranges::contains(members, device->ref())) members.push_back(device->ref());
     }
     return std::make_shared<Context>(std::move(members), std::move(copy), errorCallback(notify, userData))->retain();
   });

@@ -25,7 +25,7 @@ Error Error::current() noexcept {
   }
 }
 
-void throwError(cl_int code, fmt::string_view reason, fmt::format_args arguments) {
+void throwError(cl_int code, std::string_view reason, std::format_args arguments) {
   throw Error(code, formatArguments(reason, arguments));
 }
 

@@ -22,17 +22,17 @@ class Error : public std::runtime_error {
   cl_int code_;
 };
 
-[[noreturn]] void throwError(cl_int code, fmt::string_view reason, fmt::format_args arguments);
+[[noreturn]] void throwError(cl_int code, std::string_view reason, std::format_args arguments);
 
 template <typename... Args>
-[[noreturn]] void fail(cl_int code, fmt::format_string<const Args&...> reason, const Args&... arguments) {
-  throwError(code, reason, fmt::make_format_args(arguments...));
+[[noreturn]] void fail(cl_int code, std::format_string<const Args&...> reason, const Args&... arguments) {
+  throwError(code, reason.get(), std::make_format_args(arguments...));
 }
 
 template <typename... Args>
-void require(bool holds, cl_int code, fmt::format_string<const Args&...> reason, const Args&... arguments) {
+void require(bool holds, cl_int code, std::format_string<const Args&...> reason, const Args&... arguments) {
   if (!holds) [[unlikely]]
-    throwError(code, reason, fmt::make_format_args(arguments...));
+    throwError(code, reason.get(), std::make_format_args(arguments...));
 }
 
 }  // namespace cruller::core

@@ -21,7 +21,7 @@ Fields askForListing() {
   for (const cl::Device& device : bench::allDevices()) {
     cl_device_pci_bus_info_khr at{};
     const bool isGpu = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0;
-    const bool isOnPci = device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_pci_bus_info") != std::string::npos &&
+    const bool isOnPci = device.getInfo<CL_DEVICE_EXTENSIONS>().contains("cl_khr_pci_bus_info") &&
                          clGetDeviceInfo(device(), CL_DEVICE_PCI_BUS_INFO_KHR, sizeof at, &at, nullptr) == CL_SUCCESS;
     fields.insert(fields.end(),
                   {isGpu ? "gpu" : "other", bench::platformNameOf(device), device.getInfo<CL_DEVICE_NAME>(),

@@ -84,7 +84,7 @@ std::vector<Source> findSources(Report& report) {
   if (place.extension() == ".icd") {
     sources.push_back(
         {!place.has_parent_path() && fs::exists(usual / place, error) ? usual / place : place, true, "", remedy});
-  } else if (place.filename().native().find(".so") != std::string::npos) {
+  } else if (place.filename().native().contains(".so")) {
     sources.push_back({"OCL_ICD_VENDORS", false, place, remedy});
   } else {
     report.note(format("the loader's folder {} cannot be read: {}", place.string(), error.message()));

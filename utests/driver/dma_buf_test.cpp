@@ -65,7 +65,7 @@ size_t dmaBufReferences() {
     count += fs::read_symlink(link, gone).native().starts_with("/dmabuf") ? 1 : 0;
   }
   std::ifstream maps("/proc/self/maps");
-  for (std::string line; std::getline(maps, line);) count += line.find("/dmabuf") != std::string::npos ? 1 : 0;
+  for (std::string line; std::getline(maps, line);) count += line.contains("/dmabuf") ? 1 : 0;
   return count;
 }
 
@@ -110,7 +110,7 @@ DEVICE_SUITE(ExternalMemory);
 TEST_P(ExternalMemory, OnlyADeviceInHostMemoryOffersIt) {
   const bool imports = GetParam() == std::string("cpu");
   const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
-  EXPECT_EQ(extensions.find("cl_khr_external_memory cl_khr_external_memory_dma_buf") != std::string::npos, imports);
+  EXPECT_EQ(extensions.contains("cl_khr_external_memory cl_khr_external_memory_dma_buf"), imports);
   const std::vector<cl_uint> expected(imports ? 1 : 0, kHandle);
   for (const cl_device_info query :
        {cl_device_info{CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR}, kLinearHandleTypes}) {

@@ -134,7 +134,7 @@ TEST_P(FastPaths, NeighbouringAccessesKeepTheirOrder) {
         const size_t field = first + (descends ? count - step : step);
         static constexpr std::array kForms{"s = s * 3 + in[{0}];", "t ^= out[{0}] + s;", "out[{0}] = s += t;",
                                            "out[{0} + 1] = s += in[{0}];", "out[at + {0}] += t;"};
-        body += format(fmt::runtime(kForms[kind]), field);
+        body += formatArguments(kForms[kind], std::make_format_args(field));
       }
     }
     expectSameAsUnoptimised(std::array{"uchar", "ushort", "uint", "ulong"}[round % 4],

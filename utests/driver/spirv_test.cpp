@@ -91,7 +91,9 @@ TEST_P(Spirv, ADamagedModuleBuildsOrIsRefusedWithALog) {
       program.build();
     });
     ASSERT_THAT(code, testing::AnyOf(CL_SUCCESS, CL_INVALID_VALUE, CL_BUILD_PROGRAM_FAILURE)) << "round " << round;
-    if (code == CL_BUILD_PROGRAM_FAILURE) EXPECT_NE(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device), "");
+    if (code == CL_BUILD_PROGRAM_FAILURE) {
+      EXPECT_NE(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device), "");
+    }
     refused += code == CL_SUCCESS ? 0 : 1;
   }
   EXPECT_GT(refused, 250);

@@ -183,8 +183,7 @@ std::vector<Ptx> ptxOfProjectKernels() {
 // Such a copy would make a short kernel ten times slower.
 TEST(Ptx, NoKernelCopiesItsParametersToTheStack) {
   for (const Ptx& ptx : ptxOfProjectKernels()) {
-    const bool copiesBytes =
-        ptx.text.find("ld.param.b8") != std::string::npos && ptx.text.find("st.local.b8") != std::string::npos;
+    const bool copiesBytes = ptx.text.contains("ld.param.b8") && ptx.text.contains("st.local.b8");
     EXPECT_FALSE(copiesBytes) << ptx.text;
   }
 }

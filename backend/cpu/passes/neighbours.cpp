@@ -32,7 +32,7 @@ class BlockMerger {
     }
     for (const auto& [kind, row] : rows) {
       SmallVector<Instruction*> run;
-      for (const auto [offset, access] : row) {
+      for (const auto& [offset, access] : row) {
         if (!run.empty() && places_[run.back()].offset + accessedBytes(*access) != offset)
           mergeRun(std::exchange(run, {}));
         run.push_back(access);

@@ -6,6 +6,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include <cmath>
+
 #include "backend/compiler/ir_tools.hpp"
 #include "backend/cpu/passes/cost_model.hpp"
 #include "backend/cpu/passes/neighbours.hpp"

@@ -190,7 +190,7 @@ class LoopBuilder {
       }
     }
     for (auto& [value, place] : carried_) place.variable = DemoteRegToStack(*value);
-    for (const auto [value, copy] : recomputed) {
+    for (const auto& [value, copy] : recomputed) {
       builder_.SetInsertPoint(copy->getNextNode());
       builder_.CreateStore(copy, carried_[value].variable);
     }
