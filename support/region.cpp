@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "kernels/internal/transfer.h"
 #include "support/processor.hpp"
 
 namespace cruller::transfer {
@@ -43,10 +44,19 @@ void moveShortRow(std::byte* to, const std::byte* from, size_t bytes) {
   std::memcpy(to + bytes - kBytes, tail.data(), kBytes);
 }
 
+void moveLongRow(std::byte* to, const std::byte* from, size_t bytes) {
+  constexpr size_t kBelowStringMove = 2 * kKiB;
+  const auto destination = std::bit_cast<uint64_t>(to);
+  const auto source = std::bit_cast<uint64_t>(from);
+  const bool overwritesSource = destination - source < bytes;
+  const size_t step = stallsStringMove(destination, source) && !overwritesSource ? kBelowStringMove : bytes;
+  for (size_t at = 0; at < bytes; at += step) std::memmove(to + at, from + at, std::min(step, bytes - at));
+}
+
 template <size_t kBytes = 1>
 void moveRows(const Copy& copy) {
   if constexpr (kBytes > kCacheLineBytes) {
-    forEachRow(copy, std::memmove);
+    forEachRow(copy, [](auto... row) { moveLongRow(row...); });
   } else if (copy.extent.rowBytes < 2 * kBytes) {
     forEachRow(copy, [](auto... row) { moveShortRow<kBytes>(row...); });
   } else {

@@ -68,7 +68,11 @@ static void move_many(global uchar* destination, Source source, long at, long en
   }
   if (at < end) MOVE(Line, at);
 #else
-  __builtin_memcpy(destination + at, source + at, end - at);
+  if (stallsStringMove((uintptr_t)destination, (uintptr_t)source)) {
+    for (; at < end; at += kLineBytes) MOVE(Line, at);
+  } else {
+    __builtin_memcpy(destination + at, source + at, end - at);
+  }
 #endif
 }
 

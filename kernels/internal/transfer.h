@@ -1,4 +1,4 @@
-// The arguments of the internal kernels. This file is both C++ and OpenCL C.
+// What the internal kernels share with the host. This file is both C++ and OpenCL C.
 #ifndef CRULLER_KERNELS_INTERNAL_TRANSFER_H
 #define CRULLER_KERNELS_INTERNAL_TRANSFER_H
 
@@ -44,6 +44,13 @@ enum { kEndChunksPerRow = 2 * kCoalescedLineBytes / kCoalescedChunkBytes };
 enum { kSpanChunkBytes = 65536, kLineBytes = 64, kCachePeriod = 16 };
 // How far a streamed copy prefetches, and the least that repays a call to the C library.
 enum { kLeadBytes = 8192, kMinLibraryBytes = 8192 };
+
+// The C library copies long runs with a string instruction, which some AMD processors run at a tenth of its speed if
+// the destination is just ahead of the source within a page.
+static inline bool stallsStringMove(unsigned long destination, unsigned long source) {
+  const unsigned long lead = (destination - source) % 4096;
+  return lead > 0 && lead < kLineBytes;
+}
 
 // A fill writes bytes[a % kPatternPeriod] at address a. The bytes run on for a line, so any line is one load.
 enum { kPatternPeriod = 128 };

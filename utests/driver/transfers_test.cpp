@@ -105,6 +105,18 @@ TEST_P(Transfers, APatternIsKeptWhicheverOfItsBytesDiffers) {
   }
 }
 
+// On a CPU, and in the host's part of a transfer, such runs avoid the C library's string instruction.
+TEST_P(Transfers, ADestinationJustAheadOfItsSourceGetsEveryByte) {
+  for (const size_t bytes : {2047, 4096, 23'739, 300'001}) {
+    for (const size_t lead : {0, 1, 16, 31, 63, 64}) {
+      for (const auto& [to, from] : {std::pair(Kind::Buffer, Kind::Buffer), std::pair(Kind::Pageable, Kind::Buffer),
+                                     std::pair(Kind::Buffer, Kind::Pageable)}) {
+        expectRight(*target, {Place::packed(to, 3 + lead), Place::packed(from, 3), {bytes, 1, 1}});
+      }
+    }
+  }
+}
+
 // Threads share the host's part of such transfers once a few have come in a row.
 TEST_P(Transfers, ABurstOfMediumTransfersKeepsEachOnesBytes) {
   constexpr size_t kCount = 40;

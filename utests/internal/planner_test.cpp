@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <numeric>
 #include <random>
 #include <set>
 
@@ -160,6 +161,17 @@ TEST(Regions, OverlapAndPiecesAgreeWithCountingBytes) {
     }
     ASSERT_EQ(covered, written) << "round " << round;
     ASSERT_EQ(total, written.size());
+  }
+}
+
+TEST(HostCopy, ARowMayOverlapItsSource) {
+  constexpr size_t kCount = 3000;
+  for (const auto& [to, from] : {std::pair(1, 0), std::pair(1025, 0), std::pair(0, 1023)}) {
+    std::vector<int> words(2 * kCount);
+    std::ranges::iota(words, 0);
+    const auto address = [&](int index) { return reinterpret_cast<uint64_t>(&words[index]); };
+    copyOnHost({{address(to)}, {address(from)}, {kCount * sizeof(int)}});
+    for (size_t index = 0; index < kCount; ++index) ASSERT_EQ(words[to + index], from + index) << to;
   }
 }
 
