@@ -35,6 +35,7 @@ add_link_options(-static-libstdc++ -static-libgcc
                  LINKER:--gc-sections,--icf=all,--build-id,-z,pack-relative-relocs)
 if(CRULLER_SANITIZE)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${CRULLER_SANITIZE};-fno-sanitize-recover=all>")
+  set(CMAKE_COMPILE_WARNING_AS_ERROR OFF) # Instrumented code makes GCC warn falsely, as its manual says.
   add_link_options(-fsanitize=${CRULLER_SANITIZE})
 endif()
 

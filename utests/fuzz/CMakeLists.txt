@@ -10,9 +10,9 @@ function(add_fuzzer name)
     COMMAND ${CLANG} --driver-mode=g++ --gcc-install-dir=${gcc} -std=c++${CMAKE_CXX_STANDARD} -O1 -g1 -DNDEBUG
             -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -Wno-deprecated-declarations
             -I${PROJECT_SOURCE_DIR} -isystem ${LLVM_INCLUDE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp ${parser}
-            -fuse-ld=lld -static-libstdc++ $<TARGET_FILE:backend> $<TARGET_FILE:backend_files> $<TARGET_FILE:ir_basics>
-            $<TARGET_FILE:support> ${SPIRV_TOOLS_ARCHIVE} $<TARGET_PROPERTY:llvm,INTERFACE_LINK_LIBRARIES>
-            -o ${PROJECT_BINARY_DIR}/fuzz_${name}
+            -fuse-ld=lld -Wl,--gc-sections -static-libstdc++ $<TARGET_FILE:backend> $<TARGET_FILE:backend_files>
+            $<TARGET_FILE:ir_basics> $<TARGET_FILE:support> ${SPIRV_TOOLS_ARCHIVE}
+            $<TARGET_PROPERTY:llvm,INTERFACE_LINK_LIBRARIES> -o ${PROJECT_BINARY_DIR}/fuzz_${name}
     COMMAND_EXPAND_LISTS VERBATIM)
   add_dependencies(fuzzers fuzz_${name})
 endfunction()
