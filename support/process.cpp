@@ -15,8 +15,8 @@
 #include "support/settings.hpp"
 #include "support/text.hpp"
 
-// The linker defines this at the ELF header of the binary being linked.
-extern "C" const ElfW(Ehdr) __ehdr_start;  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
+// The linker defines this at the start of the binary being linked: the ELF header, and all that follows it.
+extern "C" const unsigned char __ehdr_start[];  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
 
 namespace cruller {
 
@@ -40,10 +40,10 @@ void forEachCgroup(const char* file, FunctionRef<void(std::istream&)> visit) {
 }
 
 std::string readBuildId() {
-  const auto* base = reinterpret_cast<const unsigned char*>(&__ehdr_start);
+  const unsigned char* base = __ehdr_start;
+  const auto& header = *reinterpret_cast<const ElfW(Ehdr)*>(base);
   std::string id;
-  for (const auto& segment :
-       std::span(reinterpret_cast<const ElfW(Phdr)*>(base + __ehdr_start.e_phoff), __ehdr_start.e_phnum)) {
+  for (const auto& segment : std::span(reinterpret_cast<const ElfW(Phdr)*>(base + header.e_phoff), header.e_phnum)) {
     if (segment.p_type != PT_NOTE) continue;
     // Notes lie in the first loaded segment, where file offsets and addresses advance together.
     for (size_t at = segment.p_offset; at < segment.p_offset + segment.p_filesz;) {
