@@ -10,7 +10,6 @@ set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-set(CMAKE_LINKER_TYPE LLD)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
@@ -29,7 +28,7 @@ include(cmake/Embed.cmake)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow=local;-Wno-deprecated-declarations;-ffunction-sections;-fdata-sections>")
 add_compile_definitions(CL_TARGET_OPENCL_VERSION=300 CRULLER_VERSION="${PROJECT_VERSION}")
-add_link_options(-B${LLVM_BINARY_DIR}) # Where GCC finds lld.
+add_link_options(-fuse-ld=lld -B${LLVM_BINARY_DIR}) # It need not be on PATH.
 # The binaries need only the C library, so they work when copied to another machine.
 add_link_options(-static-libstdc++ -static-libgcc
                  LINKER:--gc-sections,--icf=all,--build-id,-z,pack-relative-relocs)
