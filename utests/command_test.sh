@@ -26,10 +26,12 @@ echo "$library" >"$scratch/vendors/cruller.icd"
 [[ $("$cruller" bench copy calls kernels build --json --only '4 KiB|finish|^saxpy|small.*cached' 2>/dev/null) == *'"name": "copy 4 KiB"'* ]]
 
 # Whatever C++ library the host process has, however old, the driver takes nothing from it.
-if [[ $(readelf -d "$library") == *lib[at]san* ]]; then
+needed=$(readelf -d "$library")
+[[ $needed != *libstdc++* ]]
+if [[ $needed == *lib[at]san* ]]; then
   echo "skipped the check of imports: a sanitizer's runtime supplies operator new"
 else
-  [[ $(nm -D --undefined-only "$library") != *" _Z"* && $(readelf -d "$library") != *libstdc++* ]]
+  [[ $(nm -D --undefined-only "$library") != *" _Z"* ]]
 fi
 # Nothing of LLVM may be visible to the host process.
 [[ $(nm -D --defined-only "$library" | awk '$2 == "T" { print $3 }' | grep -v '^__\|san_' | sort | xargs) == \

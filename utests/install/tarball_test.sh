@@ -26,10 +26,11 @@ output=$(cruller doctor) || true # This machine may have problems of its own.
 says "cruller.icd names $root/.*libcruller.so \(Cruller\)" 'Cruller: .* ran a kernel correctly'
 
 run 0 ldd "$root/bin/cruller" "$root"/lib*/libcruller.so
+for library in LLVM clang drm z.so zstd; do omits "lib$library"; done
 if [[ $output == *lib[at]san* ]]; then
-  echo "skipped the check of libraries: a sanitizer's runtime brings its own"
+  echo "skipped the check for libstdc++: a sanitizer's runtime needs it"
 else
-  for library in LLVM clang stdc++ drm z.so zstd; do omits "lib$library"; done
+  omits libstdc++
 fi
 
 run 0 ls "$root/include/cruller" "$root/share/doc/cruller/third-party"/{,common-licenses}
