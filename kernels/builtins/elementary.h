@@ -45,6 +45,10 @@
 #define LN2_HIGH(T) BY_TYPE(T, 0x1.62e4p-1f, 0x1.62e42feep-1)
 #define LN2_LOW(T) BY_TYPE(T, 0x1.7f7d1cp-20f, 0x1.a39ef35793c76p-33)
 
+// Within an ulp, unless x or the result is subnormal.
+HELPER float quick_reciprocal(float x) { return native_recip(x); }
+HELPER double quick_reciprocal(double x) { return 1 / x; }
+
 // NaN passes through.
 #define LIMITED(x, low, high) ((x) > (high) ? (high) : (x) < (low) ? (low) : (x))
 

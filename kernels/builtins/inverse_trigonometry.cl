@@ -31,36 +31,48 @@ HELPER double arcsine_tail(double z) {
 HELPER float quick_root(float x) { return native_sqrt(x); }
 HELPER double quick_root(double x) { return __builtin_elementwise_sqrt(x); }
 
-#define INVERSES(T, Bits)                                                                                        \
-  BUILTIN T atan2(T y, T x) {                                                                                    \
-    const T rise = MAGNITUDE(y), run = MAGNITUDE(x);                                                             \
-    const bool isSteep = rise > run;                                                                             \
-    const T ratio = (isSteep ? run : rise) / (isSteep ? rise : run);                                             \
-    /* Two zeros and two infinities have an angle, but no ratio. */                                              \
-    const T t = either(rise != run, ratio, rise == 0 ? (T)0 : (T)1);                                             \
-    const T least = t * (t * t) * arctangent_tail(t * t) + t;                                                    \
-    const T acute = isSteep ? (T)M_PI_2 - least : least;                                                         \
-    return WITH_SIGN(as_##Bits(x) >= as_##Bits((T) - 0.0) ? (T)M_PI - acute : acute, y);                         \
-  }                                                                                                              \
-                                                                                                                 \
-  BUILTIN T atan(T x) { return atan2(x, (T)1); }                                                                 \
-                                                                                                                 \
-  /* asin(|x|) up to the limit, and acos(|x|) / 2 beyond it. */                                                  \
-  HELPER T small_angle(T x) {                                                                                    \
-    const bool isBeyond = MAGNITUDE(x) > SINE_LIMIT;                                                             \
-    const T z = isBeyond ? (1 - MAGNITUDE(x)) / 2 : x * x;                                                       \
-    const T s = either(isBeyond, quick_root(z), MAGNITUDE(x));                                                   \
-    return s * z * arcsine_tail(z) + s;                                                                          \
-  }                                                                                                              \
-                                                                                                                 \
-  BUILTIN T asin(T x) {                                                                                          \
-    const T angle = small_angle(x);                                                                              \
-    const T missingFromHalfPi = BY_TYPE(T, -0x1.777a5cp-25f, 0x1.1a62633145c07p-54);                             \
-    return WITH_SIGN(MAGNITUDE(x) > SINE_LIMIT ? (T)M_PI_2 - 2 * angle + missingFromHalfPi : angle, x);          \
-  }                                                                                                              \
-                                                                                                                 \
-  BUILTIN T acos(T x) {                                                                                          \
-    const T angle = small_angle(x);                                                                              \
-    return x > SINE_LIMIT ? 2 * angle : x < -SINE_LIMIT ? (T)M_PI - 2 * angle : (T)M_PI_2 - WITH_SIGN(angle, x); \
-  }
+// Each function gives its angle in units of which `halfTurn` make pi radians.
+#define INVERSES(T, Bits)                                                                                       \
+  HELPER T in_units(T radians, double halfTurn) { return radians * (T)(halfTurn / M_PI); }                      \
+                                                                                                                \
+  HELPER T arctangent(T y, T x, double halfTurn) {                                                              \
+    const T rise = MAGNITUDE(y), run = MAGNITUDE(x);                                                            \
+    const bool isSteep = rise > run;                                                                            \
+    const T t = (isSteep ? run : rise) / (isSteep ? rise : run);                                                \
+    const T usual = in_units(t * (t * t) * arctangent_tail(t * t) + t, halfTurn);                               \
+    /* Two zeros and two infinities have an angle, but no ratio. */                                             \
+    const T least = either(rise != run, usual, rise == 0 ? 0 : (T)(halfTurn / 4));                              \
+    const T acute = isSteep ? (T)(halfTurn / 2) - least : least;                                                \
+    return WITH_SIGN(as_##Bits(x) >= as_##Bits((T) - 0.0) ? (T)halfTurn - acute : acute, y);                    \
+  }                                                                                                             \
+                                                                                                                \
+  /* asin(|x|) up to the limit, and acos(|x|) / 2 beyond it. */                                                 \
+  HELPER T small_angle(T x, double halfTurn) {                                                                  \
+    const bool isBeyond = MAGNITUDE(x) > SINE_LIMIT;                                                            \
+    const T z = isBeyond ? (1 - MAGNITUDE(x)) / 2 : x * x;                                                      \
+    const T s = either(isBeyond, quick_root(z), MAGNITUDE(x));                                                  \
+    return in_units(s * z * arcsine_tail(z) + s, halfTurn);                                                     \
+  }                                                                                                             \
+                                                                                                                \
+  HELPER T arcsine(T x, double halfTurn) {                                                                      \
+    const T angle = small_angle(x, halfTurn);                                                                   \
+    const T missingFromHalfPi = halfTurn == M_PI ? BY_TYPE(T, -0x1.777a5cp-25f, 0x1.1a62633145c07p-54) : -0.0f; \
+    return WITH_SIGN(MAGNITUDE(x) > SINE_LIMIT ? (T)(halfTurn / 2) - 2 * angle + missingFromHalfPi : angle, x); \
+  }                                                                                                             \
+                                                                                                                \
+  HELPER T arccosine(T x, double halfTurn) {                                                                    \
+    const T angle = small_angle(x, halfTurn);                                                                   \
+    return x > SINE_LIMIT    ? 2 * angle                                                                        \
+           : x < -SINE_LIMIT ? (T)halfTurn - 2 * angle                                                          \
+                             : (T)(halfTurn / 2) - WITH_SIGN(angle, x);                                         \
+  }                                                                                                             \
+                                                                                                                \
+  IN_UNITS(T, , M_PI)                                                                                           \
+  IN_UNITS(T, pi, 1)
+
+#define IN_UNITS(T, suffix, halfTurn)                                      \
+  BUILTIN T atan2##suffix(T y, T x) { return arctangent(y, x, halfTurn); } \
+  BUILTIN T atan##suffix(T x) { return arctangent(x, (T)1, halfTurn); }    \
+  BUILTIN T asin##suffix(T x) { return arcsine(x, halfTurn); }             \
+  BUILTIN T acos##suffix(T x) { return arccosine(x, halfTurn); }
 FOR_PRECISIONS(INVERSES)

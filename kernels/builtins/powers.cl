@@ -29,9 +29,6 @@ HELPER double add_log_series(double s, double sLow, private double* high, double
          low;
 }
 
-HELPER float quick_reciprocal(float x) { return native_recip(x); }
-HELPER double quick_reciprocal(double x) { return 1 / x; }
-
 #define POWERS(T, Bits)                                                                                           \
   /* x^(y + yLow) for x >= 0. The logarithm is carried in two parts, since y multiplies its error. */             \
   HELPER T power(T x, T y, T yLow) {                                                                              \

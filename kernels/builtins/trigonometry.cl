@@ -106,7 +106,7 @@ RARE double huge_tangent(double x) { return __libclc_tan(x); }
 #define ANY_SIZE(T, name, ifModerate, ifHuge)                           \
   BUILTIN T name(T x) {                                                 \
     const T usual = ifModerate;                                         \
-    return MAGNITUDE(x) > BY_TYPE(T, 0x1p15f, 0x1p30) ? ifHuge : usual; \
+    return MAGNITUDE(x) > BY_TYPE(T, 0x1p20f, 0x1p30) ? ifHuge : usual; \
   }
 
 #define TRIGONOMETRY(T, Bits)                                                                                  \

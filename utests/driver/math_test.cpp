@@ -89,6 +89,17 @@ long double powR(long double x, long double y) {
   return std::isnan(y * logl(x)) ? std::numeric_limits<long double>::quiet_NaN() : powl(fabsl(x), y);
 }
 
+long double logGamma(long double x) {
+  int sign = 0;
+  return lgammal_r(x, &sign);
+}
+
+/// OpenCL gives a pole no sign.
+long double gammaSign(long double x, long double /*unused*/) {
+  if (!std::isfinite(x)) return 1;
+  return x <= 0 && rintl(x) == x ? 0 : x < 0 ? copysignl(1, sinPi(x)) : 1;
+}
+
 /// What convert_int_sat gives.
 long double saturated(long double x) { return std::isnan(x) ? 0 : std::clamp(truncl(x), -0x1p31L, 0x1p31L - 1); }
 
@@ -112,7 +123,16 @@ TEST_P(Math, ExponentialsAreWithinTheirLimits) {
   expectBothWithin(3, "expm1(x)", OF_X(expm1l(x)));
   expectBothWithin(16, "erf(x)", OF_X(erfl(x)));
   expectBothWithin(16, "erfc(x)", OF_X(erfcl(x)));
+}
+
+TEST_P(Math, GammaFunctionsAreWithinTheirLimits) {
   expectBothWithin(16, "tgamma(x)", OF_X(tgammal(x)));
+  expectBothWithin(16, "tgamma(x * 8)", OF_X(tgammal(x * 8)));
+  expectBothWithin(6, "lgamma(fabs(x))", OF_X(logGamma(fabsl(x))));
+  expectBothWithin(6, "lgamma(fabs(x) * 4)", OF_X(logGamma(fabsl(x) * 4)));
+  // Near its negative zeros only the absolute error is small.
+  expectBothWithin(8, "fabs(lgamma(x)) + 8", OF_X(fabsl(logGamma(x)) + 8));
+  expectBothWithin(0, "({ int sign; lgamma_r(x, &sign); isfinite(x) ? sign : 1; })", gammaSign);
 }
 
 TEST_P(Math, LogarithmsAreWithinTheirLimits) {
@@ -136,16 +156,35 @@ TEST_P(Math, TrigonometryIsWithinItsLimits) {
   expectBothWithin(4, "sin(x)", OF_X(sinl(x)));
   expectBothWithin(4, "cos(x)", OF_X(cosl(x)));
   expectBothWithin(5, "tan(x)", OF_X(tanl(x)));
+  // Either side of the size at which the reduction changes.
+  expectWithin<float>(4, "sin(x * 8192)", OF_X(sinl(static_cast<float>(x * 8192))));
+  expectWithin<float>(4, "cos(x * 8192)", OF_X(cosl(static_cast<float>(x * 8192))));
+  expectWithin<float>(5, "tan(x * 8192)", OF_X(tanl(static_cast<float>(x * 8192))));
   expectBothWithin(4, "sinpi(x)", OF_X(sinPi(x)));
   expectBothWithin(4, "cospi(x)", OF_X(cosPi(x)));
   expectBothWithin(6, "tanpi(x)", OF_X(sinPi(x) / cosPi(x)));
   expectBothWithin(5, "asinpi(x)", OF_X(asinl(x) / std::numbers::pi_v<long double>));
   expectBothWithin(5, "atanpi(x)", OF_X(atanl(x) / std::numbers::pi_v<long double>));
+  expectBothWithin(5, "acospi(x / 128)", OF_X(acosl(x / 128) / std::numbers::pi_v<long double>));
+  expectBothWithin(6, "atan2pi(x, y)", OF_X(atan2l(x, y) / std::numbers::pi_v<long double>));
   expectBothWithin(4, "asin(x)", OF_X(asinl(x)));
   expectBothWithin(4, "acos(x)", OF_X(acosl(x)));
   expectBothWithin(4, "acos(x / 256)", OF_X(acosl(x / 256)));
   expectBothWithin(5, "atan(x)", OF_X(atanl(x)));
   expectBothWithin(6, "atan2(x, y)", OF_X(atan2l(x, y)));
+}
+
+TEST_P(Math, AnglesInHalfTurnsAreExactOnTheAxesAndDiagonals) {
+  const cl::Kernel kernel = kernelOf(R"(
+    #define ANGLES(one, zero, far) \
+      (double8)(acospi(one), acospi(-one), asinpi(-one), atanpi(far), \
+                atan2pi(-zero, -zero), atan2pi(one, zero), atan2pi(far, far), atan2pi(-far, -far))
+    kernel void k(global double8* out, float one, float zero, float far) {
+      out[0] = ANGLES(one, zero, far);
+      out[1] = ANGLES((double)one, (double)zero, (double)far);
+    })");
+  EXPECT_EQ(results<double>(kernel, 16, 1, 1, 1.0F, 0.0F, INFINITY),
+            std::vector<double>({0, 1, -0.5, 0.5, -1, 0.5, 0.25, -0.75, 0, 1, -0.5, 0.5, -1, 0.5, 0.25, -0.75}));
 }
 
 TEST_P(Math, PowersAndRootsAreWithinTheirLimits) {
