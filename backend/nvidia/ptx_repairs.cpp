@@ -1,6 +1,7 @@
 #include "backend/nvidia/ptx_repairs.hpp"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/Regex.h>
 
 #include "support/text.hpp"
@@ -54,15 +55,42 @@ std::string shiftOutHalves(StringRef line) {
                 parts[3].str(), lowHalfInto(parts[1]), bits / 2, lowHalfInto(parts[2]));
 }
 
+/// The registers that something other than floating-point arithmetic uses.
+StringSet<> registersUsedAsBits(std::string_view ptx) {
+  StringSet<> registers;
+  for (const StringRef line : split(ptx, '\n')) {
+    const auto [opcode, operands] = getToken(line);
+    if (opcode.rsplit('.').second.starts_with('f')) continue;
+    Parts names;
+    SplitString(operands, names, " \t,;[]{}+");
+    registers.insert_range(names);
+  }
+  return registers;
+}
+
+/// Where the bits of a negated float are compared with zero, the assembler can negate an integer instead, and so lose
+/// the sign of a zero. Only arithmetic gets a change of sign for free, so the rest may as well have it made in bits.
+std::string changeSignInBits(StringRef line, const StringSet<>& usedAsBits) {
+  static const Regex change(R"((neg|abs)(\.ftz)?\.f(32|64)[[:space:]]+(%[a-z0-9]+), (%[a-z0-9]+);)");
+  Parts parts;
+  if (!change.match(line, &parts) || !usedAsBits.contains(parts[4])) return line.str();
+  const bool negates = parts[1] == "neg";
+  const uint64_t sign = uint64_t{1} << (registerBits(parts[4]) - 1);
+  return format("\t{}.b{} {}, {}, {:#x};", negates ? "xor" : "and", parts[3].str(), parts[4].str(), parts[5].str(),
+                negates ? sign : sign - 1);
+}
+
 }  // namespace
 
 std::string repairForAssembler(std::string_view ptx) {
+  const StringSet<> usedAsBits = registersUsedAsBits(ptx);
   std::string result;
   for (const StringRef line : split(ptx, '\n')) {
     const StringRef instruction = line.ltrim();
-    result += instruction.starts_with("st.")     ? typeNarrowStore(line)
-              : instruction.starts_with("mov.b") ? shiftOutHalves(line)
-                                                 : line.str();
+    result += instruction.starts_with("st.")                                       ? typeNarrowStore(line)
+              : instruction.starts_with("mov.b")                                   ? shiftOutHalves(line)
+              : instruction.starts_with("neg.") || instruction.starts_with("abs.") ? changeSignInBits(line, usedAsBits)
+                                                                                   : line.str();
     result += '\n';
   }
   return result;

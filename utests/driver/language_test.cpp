@@ -318,6 +318,17 @@ TEST_P(Language, TheHighHalfOfAWidenedShortIsItsSign) {
   EXPECT_THAT(results<cl_short>(kernel, 3, 3, 3, upload<cl_short>({0, 5, -5}), 2 << 16), ElementsAre(154, 0, -77));
 }
 
+TEST_P(Language, ANegatedZeroArgumentHasItsSignBitSet) {
+  const cl::Kernel kernel = kernelOf(R"(
+    kernel void k(global double* out, float x, double y) {
+      out[0] = as_int(-x) < 0 ? 1 / -x : 5;
+      out[1] = as_long(-y) < 0 ? 1 / -y : 5;
+      out[2] = copysign((float)out[0], -x);
+      out[3] = copysign(out[1], -y);
+    })");
+  EXPECT_THAT(results<double>(kernel, 4, 1, 1, 0.0F, 0.0), Each(-INFINITY));
+}
+
 TEST_P(Language, DotProductsOfBytesHonourEachSign) {
   const cl::Kernel kernel = kernelOf(R"(
     kernel void k(global int* out, uint a, uint b) {

@@ -9,7 +9,8 @@ namespace cruller::test {
 namespace {
 
 /// Fills in patterns: $e is an expression, $u one that is the same for a whole group, $c a condition, $i an index
-/// into the input, $v a variable, $k a small constant, $s statements and $l the same inside a loop.
+/// into the input, $v a variable, $k a small constant, $s statements and $l the same inside a loop. $H, $F and $D are
+/// a half, a float and a double; within one, $r is another of its type.
 class Generator {
  public:
   explicit Generator(uint64_t seed) : random_(seed), usesGroups_(below(2) == 0) {}
@@ -18,7 +19,8 @@ class Generator {
 
   std::string kernel() {
     return expand(format(R"(#pragma OPENCL FP_CONTRACT OFF
-      kernel void k(global uint* out, global const uint* in, uint n) {{
+      #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+      kernel void k(global uint* out, global const uint* in, uint n, float zero, double minusZero) {{
         const uint x = get_global_id(0), y = get_global_id(1), id = y * get_global_size(0) + x;
         {}
         uint a = in[id], b = x, c = n, d = y * 3, count = 0, table[8] = {{0}};
@@ -58,7 +60,7 @@ class Generator {
         case 'u': text += pick({"n", "g", "$k", "(n + g)", "in[g & 63]", "(in[n] >> 9)"}); break;
         case 'c':
           text += pick({"$e & 1", "$e % 3 == 0", "$e < $e", "x < $k + 9", "l >= $k", "$u & 2", "$v & 4 && $u & 1",
-                        "$u & 1 || $e & 8", "f.x > $k"});
+                        "$u & 1 || $e & 8", "f.x > $k", "as_int($F) < 0", "as_long($D) > 0", "signbit($H)", "$F < $F"});
           break;
         case 'i':
           text += pick({"$e & 4095", "id + $k", "id * 2 + $k", "id * 3", "5000 - x", "$u & 255", "x * 64 + y",
@@ -66,6 +68,10 @@ class Generator {
           break;
         case 'v': text += "abcd"[below(4)]; break;
         case 'k': text += std::to_string(1 + below(7)); break;
+        case 'H': text += real("half"); break;
+        case 'F': text += real("float"); break;
+        case 'D': text += real("double"); break;
+        case 'r': text += real(realType_); break;
         default: text += statements(pattern[at] == 'l');
       }
     }
@@ -103,9 +109,26 @@ class Generator {
                                    "any(as_int4(v) > (int)$e)",
                                    "as_uchar4($e).z",
                                    "convert_uchar_sat(f.y)",
+                                   "as_ushort($H)",
+                                   "as_uint($F)",
+                                   "as_ulong($D) >> 40",
                                    "vload2($i, (global const ushort*)in).y"});
     --depth_;
     return "(uint)(" + text + ")";
+  }
+
+  /// Every step is exactly specified, and too few are nested to reach a NaN. Zeros of either sign are common.
+  std::string real(const char* type) {
+    const char* outerType = std::exchange(realType_, type);
+    const std::string text = ++realDepth_ > 3 || below(4) == 0
+                                 ? pick({"zero", "minusZero", "(int)($u & 7) - 4", "((int)($v & 15) - 8) * 0.3f",
+                                         "as_float($u << 29 & 0xbfffffff)"})
+                                 : pick({"-$r", "-$r", "fabs($r)", "copysign($r, $r)", "$r + $r", "$r - $r", "$r * $r",
+                                         "fma($r, $r, $r)", "floor($r)", "rint($r)", "$v & 1 ? $r : $r",
+                                         "$u & 1 ? $r : $r", "$r < $r ? $r : $r", "$H", "$F", "$D"});
+    --realDepth_;
+    realType_ = outerType;
+    return format("({})({})", type, text);
   }
 
   std::string statements(bool opensLoop) {
@@ -180,6 +203,8 @@ class Generator {
   std::mt19937_64 random_;
   bool usesGroups_;
   int depth_ = 0;
+  int realDepth_ = 0;
+  const char* realType_ = nullptr;
   int nesting_ = 0;
   int statements_ = 0;
   bool inLoop_ = false;

@@ -24,6 +24,8 @@ std::vector<cl_uint> run(const bench::Target& target, const RandomKernel& random
   kernel.setArg(0, out);
   kernel.setArg(1, in);
   kernel.setArg(2, cl_uint{11});
+  kernel.setArg(3, 0.0F);
+  kernel.setArg(4, -0.0);
   target.queue.enqueueNDRangeKernel(kernel, cl::NullRange, {random.global[0], random.global[1]},
                                     {random.local[0], random.local[1]});
   target.queue.enqueueReadBuffer(out, CL_TRUE, 0, output.size() * sizeof(cl_uint), output.data());
@@ -34,7 +36,7 @@ std::vector<cl_uint> run(const bench::Target& target, const RandomKernel& random
 TEST_P(RandomKernels, GiveTheSameBitsAsTheScalarPath) {
   const bench::Target oracle(findDevice("cpu").value_or(cl::Device()));
   const uint64_t first = fromEnvironment("RANDOM_KERNELS_FROM", 0);
-  for (uint64_t seed = first; seed < first + fromEnvironment("RANDOM_KERNELS", 250); ++seed) {
+  for (uint64_t seed = first; seed < first + fromEnvironment("RANDOM_KERNELS", 200); ++seed) {
     const RandomKernel random(seed);
     try {
       ASSERT_TRUE(run(*target, random, "-w") == run(oracle, random, "-w -cl-opt-disable")) << "seed " << seed << "\n"

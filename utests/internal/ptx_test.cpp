@@ -169,6 +169,15 @@ TEST(Ptx, TheHighHalfOfAWordComesFromAShift) {
   EXPECT_EQ(repairForAssembler("\tmov.b32 \t%r1, {%rs1, %rs2};"), "\tmov.b32 \t%r1, {%rs1, %rs2};\n");
 }
 
+TEST(Ptx, ASignChangesInBitsUnlessOnlyArithmeticFollows) {
+  EXPECT_THAT(repairForAssembler("\tneg.f32 \t%r2, %r1;\n\tsetp.lt.s32 \t%p1, %r2, 0;"),
+              testing::StartsWith("\txor.b32 %r2, %r1, 0x80000000;"));
+  EXPECT_THAT(repairForAssembler("\tabs.f64 \t%rd2, %rd1;\n\tmov.b64 \t%rd3, %rd2;"),
+              testing::StartsWith("\tand.b64 %rd2, %rd1, 0x7fffffffffffffff;"));
+  EXPECT_THAT(repairForAssembler("\tneg.f32 \t%r2, %r1;\n\tfma.rn.f32 \t%r21, %r2, %r1, %r1;\n\tnot.b32 \t%r3, %r21;"),
+              testing::StartsWith("\tneg.f32"));
+}
+
 std::vector<Ptx> ptxOfProjectKernels() {
   std::vector<Ptx> all = ptxOf(readFile(KERNELS "/benchmarks/applications.cl"));
   std::ranges::move(ptxOf(readFile(KERNELS "/benchmarks/features.cl"), "-cl-std=CL3.0"), std::back_inserter(all));
