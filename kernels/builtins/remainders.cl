@@ -3,30 +3,12 @@
 
 BUILTIN double __libclc_fmod(double x, double y);
 BUILTIN double __libclc_remquo(double x, double y, int* quotient);
-BUILTIN float __libclc_fmod(float x, float y);
-BUILTIN float __libclc_remquo(float x, float y, int* quotient);
 
-// libclc's float versions flush subnormals. Above this a remainder is a multiple of the smallest normal number.
-HELPER bool is_tiny(float x) { return x != 0 && MAGNITUDE(x) < 0x1p-100f; }
+// A double holds any float as a normal number, and divides 29 more bits at once.
+HELPER float long_fmod(float x, float y) { return fmod((double)x, (double)y); }
+HELPER float long_remquo(float x, float y, int* quotient) { return remquo((double)x, (double)y, quotient); }
 
-RARE float tiny_fmod(float x, float y) { return __libclc_fmod((double)x, (double)y); }
-
-RARE int2 tiny_remquo(float x, float y) {
-  int quotient;
-  const float rest = __libclc_remquo((double)x, (double)y, &quotient);
-  return (int2)(as_int(rest), quotient);
-}
-
-HELPER float long_fmod(float x, float y) { return is_tiny(x) || is_tiny(y) ? tiny_fmod(x, y) : __libclc_fmod(x, y); }
 HELPER double long_fmod(double x, double y) { return __libclc_fmod(x, y); }
-
-HELPER float long_remquo(float x, float y, int* quotient) {
-  if (!is_tiny(x) && !is_tiny(y)) return __libclc_remquo(x, y, quotient);
-  const int2 both = tiny_remquo(x, y);
-  *quotient = both.y;
-  return as_float(both.x);
-}
-
 HELPER double long_remquo(double x, double y, int* quotient) { return __libclc_remquo(x, y, quotient); }
 
 #define REMAINDERS(T, Bits)                                                                                \

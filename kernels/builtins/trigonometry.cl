@@ -1,22 +1,25 @@
 // sin(x) = (-1)^k sin(x - k pi) and cos(x) = (-1)^k sin((k + 1/2) pi - x), so one polynomial serves both.
 #include "elementary.h"
 
-// sin(r) on [-pi/2, pi/2], negated if the low bit of `flips` is set. Rounding must not take it beyond 1, or its
-// arccosine would be NaN.
-HELPER float sine_near_zero(float r, uint flips) {
-  const float z = r * r;
-  const float sine =
-      r * (z * POLYNOMIAL(float, z, 0x1.5cfcf2p-19f, -0x1.9f62dcp-13f, 0x1.110e9p-7f, -0x1.55554ap-3f) + 1.0f);
-  return as_float(as_uint(LIMITED(sine, -1, 1)) ^ flips << 31);
+// (sin(r) / r - 1) / z, where z = r^2 and r is within pi/2 of zero.
+HELPER float sine_tail(float z) {
+  return POLYNOMIAL(float, z, 0x1.5cfcf2p-19f, -0x1.9f62dcp-13f, 0x1.110e9p-7f, -0x1.55554ap-3f);
 }
 
-HELPER double sine_near_zero(double r, ulong flips) {
-  const double z = r * r;
-  const double sine = r * (z * POLYNOMIAL(double, z, 0x1.882477b01fd2p-49, -0x1.ae42ed7c06e61p-41,
-                                          0x1.6123ca74132ecp-33, -0x1.ae6454c897c86p-26, 0x1.71de3a5281ec3p-19,
-                                          -0x1.a01a01a0147e7p-13, 0x1.11111111110cp-7, -0x1.5555555555555p-3) +
-                           1.0);
-  return as_double(as_ulong(LIMITED(sine, -1, 1)) ^ flips << 63);
+HELPER double sine_tail(double z) {
+  return POLYNOMIAL(double, z, 0x1.882477b01fd2p-49, -0x1.ae42ed7c06e61p-41, 0x1.6123ca74132ecp-33,
+                    -0x1.ae6454c897c86p-26, 0x1.71de3a5281ec3p-19, -0x1.a01a01a0147e7p-13, 0x1.11111111110cp-7,
+                    -0x1.5555555555555p-3);
+}
+
+// (cos(r) - 1) / z, where r is within pi/4 of zero, or 0.9 for a float.
+HELPER float cosine_tail(float z) {
+  return POLYNOMIAL(float, z, 0x1.98acb4p-16f, -0x1.6c07c2p-10f, 0x1.555542p-5f, -0.5f);
+}
+
+HELPER double cosine_tail(double z) {
+  return POLYNOMIAL(double, z, -0x1.8ff86a8ccbdf7p-37, 0x1.1eea7cbf959b2p-29, -0x1.27e4f8e19b88p-22,
+                    0x1.a01a019dddb46p-16, -0x1.6c16c16c15d5cp-10, 0x1.5555555555551p-5, -0.5);
 }
 
 // (tan(r) / r - 1) / z, where z = r^2 and r is within pi/4 of zero.
@@ -36,30 +39,52 @@ HELPER double tangent_tail(double z) {
 #define PI_MIDDLE(T) BY_TYPE(T, -0x1.777a5cp-24f, 0x1.1a62633145c07p-53)
 #define PI_LOW(T) BY_TYPE(T, -0x1.ee59dap-49f, -0x1.f1976b7ed8fbcp-109)
 
-#define MODERATE(T, Bits)                                                                 \
-  HELPER T moderate(T x, bool isCosine) {                                                 \
-    const T rounded = FUSED(x, (T)M_1_PI, (T)(isCosine ? -0.5f : 0.0f)) + ROUNDER_OF(T);  \
-    const T k = rounded - ROUNDER_OF(T) + (isCosine ? 0.5f : 0.0f);                       \
-    const T r = FUSED(k, -PI_LOW(T), FUSED(k, -PI_MIDDLE(T), FUSED(k, -PI_HIGH(T), x)));  \
-    return sine_near_zero(isCosine || k != 0 ? r : x, as_##Bits(rounded) + isCosine);     \
-  }                                                                                       \
-                                                                                          \
-  /* tan(r + low), a quarter turn on if `isTurned`. */                                    \
-  HELPER T tangent_near_zero(T r, T low, bool isTurned) {                                 \
-    const T z = r * r;                                                                    \
-    const T tangent = r + (z * (r * tangent_tail(z) + low) + low);                        \
-    return isTurned ? -1 / tangent : tangent;                                             \
-  }                                                                                       \
-                                                                                          \
-  HELPER T moderate_tangent(T x) {                                                        \
-    const T rounded = x * (T)M_2_PI + ROUNDER_OF(T);                                      \
-    const T k = (rounded - ROUNDER_OF(T)) / 2;                                            \
-    const T exact = FUSED(k, -PI_HIGH(T), x);                                             \
-    /* Not fused, so that both roundings can be recovered. */                             \
-    const T middle = k * PI_MIDDLE(T);                                                    \
-    const T r = exact - middle;                                                           \
-    const T low = (exact - r - middle) + FUSED(k, -PI_MIDDLE(T), middle) - k * PI_LOW(T); \
-    return either(x == 0, x, tangent_near_zero(r, low, as_##Bits(rounded) & 1));          \
+#define MODERATE(T, Bits)                                                                                       \
+  HELPER T negated_if_odd(T x, Bits count) { return as_##T(as_##Bits(x) ^ count << (8 * sizeof(T) - 1)); }      \
+                                                                                                                \
+  /* Rounding must not take it beyond 1, or its arccosine would be NaN. */                                      \
+  HELPER T sine_near_zero(T r, Bits flips) {                                                                    \
+    const T sine = r * (r * r * sine_tail(r * r) + 1);                                                          \
+    return negated_if_odd(LIMITED(sine, -1, 1), flips);                                                         \
+  }                                                                                                             \
+                                                                                                                \
+  HELPER T less_half_turns(T x, T k) {                                                                          \
+    return FUSED(k, -PI_LOW(T), FUSED(k, -PI_MIDDLE(T), FUSED(k, -PI_HIGH(T), x)));                             \
+  }                                                                                                             \
+                                                                                                                \
+  HELPER T moderate(T x, bool isCosine) {                                                                       \
+    const T rounded = FUSED(x, (T)M_1_PI, (T)(isCosine ? -0.5f : 0.0f)) + ROUNDER_OF(T);                        \
+    const T k = rounded - ROUNDER_OF(T) + (isCosine ? 0.5f : 0.0f);                                             \
+    return sine_near_zero(either(isCosine || k != 0, less_half_turns(x, k), x), as_##Bits(rounded) + isCosine); \
+  }                                                                                                             \
+                                                                                                                \
+  /* Both come from one reduction, by quarter turns. */                                                         \
+  HELPER T moderate_pair(T x, private T* cosine) {                                                              \
+    const T rounded = FUSED(x, (T)M_2_PI, ROUNDER_OF(T));                                                       \
+    const T k = FUSED(rounded, (T)0.5, -ROUNDER_OF(T) / 2);                                                     \
+    const T r = either(k != 0, less_half_turns(x, k), x), z = r * r;                                            \
+    const T across = r * (z * sine_tail(z) + 1), along = z * cosine_tail(z) + 1;                                \
+    const Bits quarters = as_##Bits(rounded);                                                                   \
+    *cosine = negated_if_odd(quarters & 1 ? across : along, (quarters + 1) >> 1);                               \
+    return negated_if_odd(quarters & 1 ? along : across, quarters >> 1);                                        \
+  }                                                                                                             \
+                                                                                                                \
+  /* tan(r + low), a quarter turn on if `isTurned`. */                                                          \
+  HELPER T tangent_near_zero(T r, T low, bool isTurned) {                                                       \
+    const T z = r * r;                                                                                          \
+    const T tangent = r + (z * (r * tangent_tail(z) + low) + low);                                              \
+    return isTurned ? -quick_reciprocal(tangent) : tangent;                                                     \
+  }                                                                                                             \
+                                                                                                                \
+  HELPER T moderate_tangent(T x) {                                                                              \
+    const T rounded = x * (T)M_2_PI + ROUNDER_OF(T);                                                            \
+    const T k = (rounded - ROUNDER_OF(T)) / 2;                                                                  \
+    const T exact = FUSED(k, -PI_HIGH(T), x);                                                                   \
+    /* Not fused, so that both roundings can be recovered. */                                                   \
+    const T middle = k * PI_MIDDLE(T);                                                                          \
+    const T r = exact - middle;                                                                                 \
+    const T low = (exact - r - middle) + FUSED(k, -PI_MIDDLE(T), middle) - k * PI_LOW(T);                       \
+    return either(x == 0, x, tangent_near_zero(r, low, as_##Bits(rounded) & 1));                                \
   }
 FOR_PRECISIONS(MODERATE)
 
@@ -103,10 +128,12 @@ BUILTIN double __libclc_tan(double x);
 RARE double huge(double x, bool isCosine) { return isCosine ? __libclc_cos(x) : __libclc_sin(x); }
 RARE double huge_tangent(double x) { return __libclc_tan(x); }
 
-#define ANY_SIZE(T, name, ifModerate, ifHuge)                           \
-  BUILTIN T name(T x) {                                                 \
-    const T usual = ifModerate;                                         \
-    return MAGNITUDE(x) > BY_TYPE(T, 0x1p20f, 0x1p30) ? ifHuge : usual; \
+#define IS_HUGE(T, x) (MAGNITUDE(x) > BY_TYPE(T, 0x1p20f, 0x1p30))
+
+#define ANY_SIZE(T, name, ifModerate, ifHuge) \
+  BUILTIN T name(T x) {                       \
+    const T usual = ifModerate;               \
+    return IS_HUGE(T, x) ? ifHuge : usual;    \
   }
 
 #define TRIGONOMETRY(T, Bits)                                                                                  \
@@ -115,8 +142,10 @@ RARE double huge_tangent(double x) { return __libclc_tan(x); }
   ANY_SIZE(T, tan, moderate_tangent(x), huge_tangent(x))                                                       \
                                                                                                                \
   BUILTIN T sincos(T x, T* cosine) {                                                                           \
-    *cosine = cos(x);                                                                                          \
-    return sin(x);                                                                                             \
+    T other, sine = moderate_pair(x, &other);                                                                  \
+    if (IS_HUGE(T, x)) sine = huge(x, false), other = huge(x, true);                                           \
+    *cosine = other;                                                                                           \
+    return sine;                                                                                               \
   }                                                                                                            \
                                                                                                                \
   /* x less the nearest even number, which is exact. */                                                        \

@@ -160,6 +160,8 @@ TEST_P(Math, TrigonometryIsWithinItsLimits) {
   expectWithin<float>(4, "sin(x * 8192)", OF_X(sinl(static_cast<float>(x * 8192))));
   expectWithin<float>(4, "cos(x * 8192)", OF_X(cosl(static_cast<float>(x * 8192))));
   expectWithin<float>(5, "tan(x * 8192)", OF_X(tanl(static_cast<float>(x * 8192))));
+  expectBothWithin(4, "({ T c; sincos(x, &c); })", OF_X(sinl(x)));
+  expectBothWithin(4, "({ T c; sincos(x, &c); c; })", OF_X(cosl(x)));
   expectBothWithin(4, "sinpi(x)", OF_X(sinPi(x)));
   expectBothWithin(4, "cospi(x)", OF_X(cosPi(x)));
   expectBothWithin(6, "tanpi(x)", OF_X(sinPi(x) / cosPi(x)));
@@ -203,6 +205,7 @@ TEST_P(Math, PowersAndRootsAreWithinTheirLimits) {
   expectBothWithin(16, "rootn(x, convert_int_sat(y))", OF_X(rootN(x, saturated(y))));
   expectBothWithin(2, "cbrt(x)", OF_X(cbrtl(x)));
   expectWithin<float>(3, "sqrt(x)", OF_X(sqrtl(x)));
+  expectBothWithin(2, "rsqrt(x)", OF_X(1 / sqrtl(x)));
   expectWithin<float>(2.5, "x / y", OF_X(x / y));
 }
 
@@ -213,6 +216,12 @@ TEST_P(Math, RemaindersAreExact) {
   expectBothWithin(0, "({ int q; isnan(remquo(x, y, &q)) ? 0 : q % 8; })", lowQuotient);
   // Quotients within a rounding error of a whole number.
   expectWithin<float>(0, "fmod(x * 1000, x)", OF_X(fmodl(static_cast<float>(x * 1000), x)));
+}
+
+TEST_P(Math, HalvesRoundAwayFromZero) {
+  expectBothWithin(0, "round(x)", OF_X(roundl(x)));
+  expectBothWithin(0, "round(rint(x) / 2)", OF_X(roundl(rintl(x) / 2)));
+  expectWithin<float>(0, "round(copysign(0x1.fffffep-2f, x))", OF_X(copysignl(0, x)));
 }
 
 TEST_P(Math, LengthsSurviveOverflowAndUnderflow) {

@@ -6,6 +6,12 @@
   BUILTIN half##N fma(half##N x, half##N y, half##N z) { return __builtin_elementwise_fma(x, y, z); }
 FOR_WIDTHS(FUSED_HALVES)
 
+// Rounded towards zero, the sum reaches the next whole number only if x is at least half way there.
+PURE float add_towards_zero(float x, float y) INTRINSIC("nvvm.add.rz.f");
+BUILTIN float round(float x) {
+  return __builtin_elementwise_trunc(add_towards_zero(x, __builtin_elementwise_copysign(0.5f, x)));
+}
+
 // The instruction rounds, saturates, and turns NaN into 0.
 #define TO_WORD(T, mode, instruction)                              \
   PURE T to_##T##mode(float x) INTRINSIC("nvvm." instruction);     \

@@ -11,6 +11,7 @@ PURE float subnormal_exp2(float x) INTRINSIC("nvvm.ex2.approx.f32");
 PURE float subnormal_log2(float x) INTRINSIC("nvvm.lg2.approx.f");
 PURE float subnormal_sqrt(float x) INTRINSIC("nvvm.sqrt.approx.f");
 PURE float subnormal_rsqrt(float x) INTRINSIC("nvvm.rsqrt.approx.f");
+PURE double rough_rsqrt(double x) INTRINSIC("nvvm.rsqrt.approx.ftz.d");
 
 BUILTIN float native_exp2(float x) { return approximate_exp2(x); }
 BUILTIN float native_exp(float x) { return approximate_exp2(x * M_LOG2E_F); }
@@ -27,6 +28,14 @@ BUILTIN float native_divide(float x, float y) { return approximate_divide(x, y);
 // The hardware is within the error that OpenCL allows these.
 BUILTIN float exp2(float x) { return subnormal_exp2(x); }
 BUILTIN float rsqrt(float x) { return subnormal_rsqrt(x); }
+
+// The hardware gives some 20 bits of a normal number's, and one step triples them.
+BUILTIN double rsqrt(double x) {
+  if (!(x >= DBL_MIN && x < INFINITY)) return 1 / __builtin_elementwise_sqrt(x);
+  const double rough = rough_rsqrt(x);
+  const double error = FUSED(-x * rough, rough, 1.0);
+  return FUSED(rough * error, FUSED(error, 0.375, 0.5), rough);
+}
 
 // The power of two stays a normal number; what is left over goes into the hardware's argument.
 BUILTIN float exp(float x) {
