@@ -5,6 +5,7 @@
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "backend/compiler/kernel_lowering.hpp"
+#include "backend/cpu/passes/bit_tests.hpp"
 #include "backend/cpu/passes/limit_tests.hpp"
 #include "backend/cpu/passes/primitives.hpp"
 #include "backend/cpu/passes/vectorizer.hpp"
@@ -109,6 +110,7 @@ GeneratedCode generateCode(const compiler::Module& program, const compiler::Kern
             "sroa<modify-cfg>,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),adce,simplifycfg");
   removeTraps(entry);
   forgetAlignment(entry);
+  testBitsInPlace(entry);
   compiler::removeUnused(entry);
   code.object = compiler::emitCode(lowering.module(), *machine, asAssembly);
   return code;

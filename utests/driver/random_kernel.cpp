@@ -60,7 +60,8 @@ class Generator {
         case 'u': text += pick({"n", "g", "$k", "(n + g)", "in[g & 63]", "(in[n] >> 9)"}); break;
         case 'c':
           text += pick({"$e & 1", "$e % 3 == 0", "$e < $e", "x < $k + 9", "l >= $k", "$u & 2", "$v & 4 && $u & 1",
-                        "$u & 1 || $e & 8", "f.x > $k", "as_int($F) < 0", "as_long($D) > 0", "signbit($H)", "$F < $F"});
+                        "$u & 1 || $e & 8", "wide & $k", "f.x > $k", "as_int($F) < 0", "as_long($D) > 0", "signbit($H)",
+                        "$F < $F"});
           break;
         case 'i':
           text += pick({"$e & 4095", "id + $k", "id * 2 + $k", "id * 3", "5000 - x", "$u & 255", "x * 64 + y",

@@ -9,6 +9,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "backend/compiler/ir_tools.hpp"
+#include "backend/cpu/passes/bit_tests.hpp"
 #include "backend/cpu/passes/cost_model.hpp"
 #include "backend/cpu/passes/neighbours.hpp"
 #include "backend/cpu/passes/private_memory.hpp"
@@ -90,6 +91,18 @@ TEST_F(Passes, NormalisingLeavesEachLoopOneExitAtItsLatch) {
   const llvm::LoopInfo loops(dominators);
   ASSERT_EQ(loops.getTopLevelLoops().size(), 1);
   EXPECT_EQ(loops.getTopLevelLoops()[0]->getExitingBlock(), loops.getTopLevelLoops()[0]->getLoopLatch());
+}
+
+TEST_F(Passes, TheLowBitsOfAVectorAreTestedAtItsOwnWidth) {
+  parse(R"(
+      %wide = load <8 x i64>, ptr %a
+      %low = trunc <8 x i64> %wide to <8 x i32>
+      %bits = and <8 x i32> %low, splat (i32 -2)
+      %test = icmp ne <8 x i32> %bits, zeroinitializer
+      store <8 x i1> %test, ptr %a)");
+  testBitsInPlace(*function);
+  EXPECT_THAT(text(),
+              testing::AllOf(HasSubstr("and <8 x i64> %wide, splat (i64 4294967294)"), HasSubstr("icmp ne <8 x i64>")));
 }
 
 TEST_F(Passes, TheTreeNestsAForkThatSharesItsJoinWithAnother) {
