@@ -94,6 +94,8 @@ std::string Elements::textAt(std::string_view bytes, size_t index) const {
   const long double value = valueAt(bytes, index);
   if (scalar_.kind == Kind::Signed) return std::to_string(static_cast<int64_t>(value));
   if (scalar_.kind == Kind::Unsigned) return std::to_string(static_cast<uint64_t>(value));
+  // The shortest form of 100000 would be 1e+05.
+  if (std::abs(value) < 1e9 && value == std::trunc(value)) return format("{:.0f}", static_cast<double>(value));
   return scalar_.bytes == sizeof(double) ? format("{}", static_cast<double>(value))
                                          : format("{}", static_cast<float>(value));
 }

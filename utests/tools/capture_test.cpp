@@ -122,6 +122,8 @@ TEST_P(Replay, ShowsWhereResultsDiffer) {
                                      "  1 int* whole: same\n"));
   EXPECT_EQ(cruller({"replay", "k.capture", "--tolerance", "0.001"}).status, 1);
   EXPECT_EQ(cruller({"replay", "k.capture", "--tolerance", "0.01"}).status, 0);
+  change(0, 13, 1e5F);
+  EXPECT_THAT(cruller({"replay", "k.capture"}).out, HasSubstr("captured 100000, replayed 100\n"));
   change(1, 7, -8);
   EXPECT_THAT(cruller({"replay", "k.capture", "--tolerance", "1"}).out, HasSubstr("[7]: captured -8, replayed -7"));
 }
