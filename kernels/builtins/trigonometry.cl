@@ -77,7 +77,7 @@ HELPER double tangent_tail(double z) {
   }                                                                                                             \
                                                                                                                 \
   HELPER T moderate_tangent(T x) {                                                                              \
-    const T rounded = x * (T)M_2_PI + ROUNDER_OF(T);                                                            \
+    const T rounded = FUSED(x, (T)M_2_PI, ROUNDER_OF(T));                                                       \
     const T k = (rounded - ROUNDER_OF(T)) / 2;                                                                  \
     const T exact = FUSED(k, -PI_HIGH(T), x);                                                                   \
     /* Not fused, so that both roundings can be recovered. */                                                   \
