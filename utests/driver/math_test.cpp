@@ -218,6 +218,11 @@ TEST_P(Math, RemaindersAreExact) {
   expectWithin<float>(0, "fmod(x * 1000, x)", OF_X(fmodl(static_cast<float>(x * 1000), x)));
 }
 
+TEST_P(Math, ZerosKeepTheirSignAndNaNsHaveNone) {
+  expectBothWithin(0, "sign(x)", OF_X(std::isnan(x) ? 0 : copysignl(x == 0 ? 0 : 1, x)));
+  expectBothWithin(0, "sign(-fabs(x))", OF_X(std::isnan(x) ? 0 : copysignl(x == 0 ? 0 : 1, -1)));
+}
+
 TEST_P(Math, HalvesRoundAwayFromZero) {
   expectBothWithin(0, "round(x)", OF_X(roundl(x)));
   expectBothWithin(0, "round(rint(x) / 2)", OF_X(roundl(rintl(x) / 2)));
