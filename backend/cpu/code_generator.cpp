@@ -26,6 +26,8 @@ Function& createEntry(compiler::KernelLowering& lowering, const compiler::Kernel
                                  {pointer, pointer, builder.getPtrTy(compiler::space::kLocal), pointer}, false);
   Function* entry = Function::Create(type, GlobalValue::ExternalLinkage, kEntryName, lowering.module());
   entry->setDoesNotThrow();
+  // With relaxed maths LLVM would divide by refining an estimate, which misses the 2.5 ulp that OpenCL allows.
+  entry->addFnAttr("reciprocal-estimates", "!div,!vec-div");
   for (const unsigned parameter : {kArguments, kTile}) {
     entry->addParamAttr(parameter, Attribute::NoAlias);
     entry->addParamAttr(parameter, Attribute::ReadOnly);

@@ -209,6 +209,30 @@ TEST_P(Math, PowersAndRootsAreWithinTheirLimits) {
   expectWithin<float>(2.5, "x / y", OF_X(x / y));
 }
 
+TEST_P(Math, RelaxedQuotientsAndRootsAreWithinTheirLimits) {
+  constexpr size_t kCount = 1 << 18;
+  std::vector<float> xs(kCount + 1);
+  for (size_t index = 0; index < xs.size(); ++index)
+    xs[index] = 1 + std::ldexp(static_cast<float>(bench::noiseAt(3, index) % (3 << 22)), -22);
+  const auto expectRelaxed = [&](double ulps, const char* call, Reference reference) {
+    const cl::Kernel kernel = kernelOf(format("kernel void k(global float* out, global float* xs) {{ size_t i = "
+                                              "get_global_id(0); float x = xs[i], y = xs[i + 1]; out[i] = {}; }}",
+                                              call),
+                                       "-cl-fast-relaxed-math");
+    const std::vector<float> found = results<float>(kernel, kCount, kCount, cl::NullRange, upload(xs));
+    long double worst = 0;
+    for (size_t index = 0; index < kCount; ++index) {
+      const long double exact = reference(xs[index], xs[index + 1]);
+      worst = std::max(worst, std::ldexp(std::fabs(found[index] - exact), 23 - std::ilogb(exact)));
+    }
+    EXPECT_LE(worst, ulps) << call;
+  };
+  expectRelaxed(2.5, "x / y", OF_X(x / y));
+  expectRelaxed(2.5, "1 / x", OF_X(1 / x));
+  expectRelaxed(3, "sqrt(x)", OF_X(sqrtl(x)));
+  expectRelaxed(2, "rsqrt(x)", OF_X(1 / sqrtl(x)));
+}
+
 TEST_P(Math, RemaindersAreExact) {
   expectBothWithin(0, "fmod(x, y)", OF_X(fmodl(x, y)));
   expectBothWithin(0, "remainder(x, y)", OF_X(remainderl(x, y)));
