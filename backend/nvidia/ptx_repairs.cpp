@@ -55,10 +55,20 @@ std::string shiftOutHalves(StringRef line) {
                 parts[3].str(), lowHalfInto(parts[1]), bits / 2, lowHalfInto(parts[2]));
 }
 
+/// The assembler makes a choice between zero and one or minus one from the condition alone, even if the zero is
+/// negative. It may also find that registers hold those, so only some other constant makes a choice of floats safe.
+std::string selectBits(StringRef line) {
+  const auto [opcode, operands] = getToken(line);
+  const bool isSafe = any_of(split(operands, ", "), [](StringRef operand) {
+    return operand.starts_with("0f") && !is_contained({"0f80000000", "0f3F800000", "0fBF800000"}, operand);
+  });
+  return isSafe ? line.str() : format("\tselp.b32{}", operands.str());
+}
+
 /// The registers that something other than floating-point arithmetic uses.
-StringSet<> registersUsedAsBits(std::string_view ptx) {
+StringSet<> registersUsedAsBits(ArrayRef<std::string> lines) {
   StringSet<> registers;
-  for (const StringRef line : split(ptx, '\n')) {
+  for (const StringRef line : lines) {
     const auto [opcode, operands] = getToken(line);
     if (opcode.rsplit('.').second.starts_with('f')) continue;
     Parts names;
@@ -83,14 +93,19 @@ std::string changeSignInBits(StringRef line, const StringSet<>& usedAsBits) {
 }  // namespace
 
 std::string repairForAssembler(std::string_view ptx) {
-  const StringSet<> usedAsBits = registersUsedAsBits(ptx);
-  std::string result;
+  std::vector<std::string> lines;
   for (const StringRef line : split(ptx, '\n')) {
     const StringRef instruction = line.ltrim();
-    result += instruction.starts_with("st.")                                       ? typeNarrowStore(line)
-              : instruction.starts_with("mov.b")                                   ? shiftOutHalves(line)
-              : instruction.starts_with("neg.") || instruction.starts_with("abs.") ? changeSignInBits(line, usedAsBits)
-                                                                                   : line.str();
+    lines.push_back(instruction.starts_with("st.")        ? typeNarrowStore(line)
+                    : instruction.starts_with("mov.b")    ? shiftOutHalves(line)
+                    : instruction.starts_with("selp.f32") ? selectBits(line)
+                                                          : line.str());
+  }
+  const StringSet<> usedAsBits = registersUsedAsBits(lines);
+  std::string result;
+  for (const StringRef line : lines) {
+    const bool changesSign = line.ltrim().starts_with("neg.") || line.ltrim().starts_with("abs.");
+    result += changesSign ? changeSignInBits(line, usedAsBits) : line.str();
     result += '\n';
   }
   return result;

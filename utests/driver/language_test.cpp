@@ -329,6 +329,16 @@ TEST_P(Language, ANegatedZeroArgumentHasItsSignBitSet) {
   EXPECT_THAT(results<double>(kernel, 4, 1, 1, 0.0F, 0.0), Each(-INFINITY));
 }
 
+TEST_P(Language, AChoiceBetweenOneAndMinusZeroKeepsTheSign) {
+  const cl::Kernel kernel = kernelOf(R"(
+    kernel void k(global float2* out, global const float* in) {
+      const int i = get_global_id(0);
+      out[i] = (float2)(in[i] > 2 ? 1.0f : -0.0f, in[i] < 3 ? -0.0f : -1.0f);
+    })");
+  EXPECT_THAT(results<cl_uint>(kernel, 4, 2, 2, upload<float>({0, 5})),
+              ElementsAre(0x80000000, 0x80000000, 0x3f800000, 0xbf800000));
+}
+
 TEST_P(Language, DotProductsOfBytesHonourEachSign) {
   const cl::Kernel kernel = kernelOf(R"(
     kernel void k(global int* out, uint a, uint b) {

@@ -122,8 +122,8 @@ class Generator {
   std::string real(const char* type) {
     const char* outerType = std::exchange(realType_, type);
     const std::string text = ++realDepth_ > 3 || below(4) == 0
-                                 ? pick({"zero", "minusZero", "(int)($u & 7) - 4", "((int)($v & 15) - 8) * 0.3f",
-                                         "as_float($u << 29 & 0xbfffffff)"})
+                                 ? pick({"zero", "minusZero", "0", "-0.0", "1", "-1", "(int)($u & 7) - 4",
+                                         "((int)($v & 15) - 8) * 0.3f", "as_float($u << 29 & 0xbfffffff)"})
                                  : pick({"-$r", "-$r", "fabs($r)", "copysign($r, $r)", "$r + $r", "$r - $r", "$r * $r",
                                          "fma($r, $r, $r)", "floor($r)", "rint($r)", "$v & 1 ? $r : $r",
                                          "$u & 1 ? $r : $r", "$r < $r ? $r : $r", "$H", "$F", "$D"});

@@ -178,6 +178,14 @@ TEST(Ptx, ASignChangesInBitsUnlessOnlyArithmeticFollows) {
               testing::StartsWith("\tneg.f32"));
 }
 
+TEST(Ptx, AChoiceThatCouldBeOfMinusZeroOrOneIsMadeInBits) {
+  for (const char* choices : {"0f80000000, 0f3F800000", "0fBF800000, %r1", "%r1, %r2"}) {
+    EXPECT_EQ(repairForAssembler(format("\tselp.f32 \t%r3, {}, %p1;", choices)),
+              format("\tselp.b32 \t%r3, {}, %p1;\n", choices));
+  }
+  EXPECT_THAT(repairForAssembler("\tselp.f32 \t%r3, 0f00000000, 0f3F800000, %p1;"), HasSubstr("selp.f32"));
+}
+
 std::vector<Ptx> ptxOfProjectKernels() {
   std::vector<Ptx> all = ptxOf(readFile(KERNELS "/benchmarks/applications.cl"));
   std::ranges::move(ptxOf(readFile(KERNELS "/benchmarks/features.cl"), "-cl-std=CL3.0"), std::back_inserter(all));
