@@ -1,4 +1,4 @@
-// cl_khr_command_buffer, revision 0.9.8.
+// cl_khr_command_buffer, revision 1.0.0.
 
 #include "src/api/commands.hpp"
 #include "src/api/enqueue.hpp"

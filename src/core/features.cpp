@@ -19,7 +19,7 @@ constexpr std::array kExtensions{
     Feature{"cl_khr_icd"},
     Feature{"cl_khr_3d_image_writes"},
     Feature{"cl_khr_byte_addressable_store"},
-    Feature{"cl_khr_command_buffer", CL_MAKE_VERSION(0, 9, 8)},
+    Feature{"cl_khr_command_buffer", CL_MAKE_VERSION(1, 0, 0)},
     Feature{"cl_khr_create_command_queue"},
     Feature{"cl_khr_depth_images"},
     Feature{"cl_khr_device_uuid"},
