@@ -36,7 +36,7 @@ std::vector<cl_uint> run(const bench::Target& target, const RandomKernel& random
 TEST_P(RandomKernels, GiveTheSameBitsAsTheScalarPath) {
   const bench::Target oracle(findDevice("cpu").value_or(cl::Device()));
   const uint64_t first = fromEnvironment("RANDOM_KERNELS_FROM", 0);
-  for (uint64_t seed = first; seed < first + fromEnvironment("RANDOM_KERNELS", 200); ++seed) {
+  for (uint64_t seed = first; seed < first + fromEnvironment("RANDOM_KERNELS", 250); ++seed) {
     const RandomKernel random(seed);
     try {
       ASSERT_TRUE(run(*target, random, "-w") == run(oracle, random, "-w -cl-opt-disable")) << "seed " << seed << "\n"
